@@ -1,0 +1,1 @@
+"""Row filters and physics, as plain functions."""

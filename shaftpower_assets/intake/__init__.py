@@ -1,0 +1,1 @@
+"""Ships' files to one table in one vocabulary, split into voyages."""

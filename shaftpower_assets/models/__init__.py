@@ -1,0 +1,1 @@
+"""The four tree families, their search, the power law, scores and intervals."""

@@ -1,0 +1,1 @@
+"""Dagster's assets, jobs, sensors and schedule, and the planner behind them."""

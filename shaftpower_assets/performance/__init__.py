@@ -1,0 +1,1 @@
+"""What a model says about the ship: voyage bridge, hull condition, speed-power table."""

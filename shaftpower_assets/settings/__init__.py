@@ -1,0 +1,1 @@
+"""What users configure: each vessel's vessel.toml, and the deployment's environment."""

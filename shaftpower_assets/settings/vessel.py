@@ -1,0 +1,22 @@
+"""The whole of one vessel.toml."""
+
+from pydantic import Field
+
+from shaftpower_assets.settings.analysis import Filters, Method, Modelling
+from shaftpower_assets.settings.section import Section
+from shaftpower_assets.settings.ship import Fuel, Hull, Particulars
+from shaftpower_assets.settings.sources import EventSource, Source
+
+
+class VesselSettings(Section):
+    """One vessel's settings, with the inbox's defaults already merged in."""
+
+    method: Method = "standard"
+    simulated: bool = False
+    sources: dict[str, Source] = Field(default_factory=dict)
+    events: EventSource = EventSource()
+    filters: Filters = Filters()
+    model: Modelling = Modelling()
+    ship: Particulars = Particulars()
+    fuel: Fuel = Fuel()
+    hull: Hull = Hull()

@@ -1,0 +1,1 @@
+"""A ship with known physics, for the demo, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""The data folder: where things live, atomic writes and the store's format."""

@@ -1,0 +1,90 @@
+"""A folder of files that are written atomically and checked when read."""
+
+import io
+import os
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from upath import UPath
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTIAL_SUFFIX = ".partial"
+
+
+class Unreadable(Exception):
+    """A stored file is missing or damaged, so whatever made it has to run again."""
+
+    def __init__(self, path: Path | UPath) -> None:
+        super().__init__(f"{path} is missing or damaged")
+        self.path = path
+
+
+def write_atomically(path: Path | UPath, content: bytes) -> None:
+    """Replace `path` whole or not at all."""
+    if not isinstance(path, Path):
+        # An object store shows an object only once its upload is complete.
+        path.write_bytes(content)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Shelf:
+    """Named files in one folder. Reading a missing or damaged one raises `Unreadable`.
+
+    Names come from the program, never from users' text.
+    """
+
+    def __init__(self, folder: Path | UPath) -> None:
+        self.folder = folder
+
+    def names(self) -> set[str]:
+        """Everything on the shelf, from one listing."""
+        try:
+            return {path.name for path in self.folder.iterdir()}
+        except FileNotFoundError:
+            return set()
+
+    def put(self, name: str, content: bytes) -> None:
+        write_atomically(self.folder / name, content)
+
+    def get(self, name: str) -> bytes:
+        try:
+            return (self.folder / name).read_bytes()
+        except FileNotFoundError:
+            raise Unreadable(self.folder / name) from None
+
+    def put_table(self, name: str, table: "pd.DataFrame") -> None:
+        """Store a table as Parquet, without its index."""
+        buffer = io.BytesIO()
+        table.to_parquet(
+            buffer, index=False, compression="lz4", use_dictionary=False, write_page_checksum=True
+        )
+        self.put(name, buffer.getvalue())
+
+    def get_table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        content = pa.BufferReader(self.get(name))
+        try:
+            parquet = pq.ParquetFile(content, page_checksum_verification=True)
+            return parquet.read(columns).to_pandas()
+        except (pa.ArrowException, OSError):
+            raise self.discard(name) from None
+
+    def discard(self, name: str) -> Unreadable:
+        """Remove a damaged file, so that it is seen to be missing, and say so."""
+        (self.folder / name).unlink(missing_ok=True)
+        return Unreadable(self.folder / name)
