@@ -1,0 +1,34 @@
+"""Tables as CSV files that are safe to open in a spreadsheet."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Enough for a position, and for the lines of a bridge to sum to a thousandth of a watt.
+DECIMALS = 7
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def as_text(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def csv_bytes(table: "pd.DataFrame") -> bytes:
+    """UTF-8 CSV without the index, with times in ISO 8601 and the same bytes on every system."""
+    safe = table.rename(columns=as_text)
+    for name, column in safe.items():
+        if column.dtype.kind == "f":
+            safe[name] = column.astype(float).round(DECIMALS) + 0.0  # adding zero clears −0.0
+        elif column.dtype.kind == "M" and column.dt.tz is not None:
+            safe[name] = column.dt.tz_convert("UTC").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+        elif column.dtype.kind == "O":
+            safe[name] = column.map(as_text)
+    # With CRLF, as in RFC 4180, a cell that holds either character is quoted.
+    return safe.to_csv(index=False, lineterminator="\r\n").encode()

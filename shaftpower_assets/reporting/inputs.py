@@ -1,0 +1,46 @@
+"""Everything that a vessel's report is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from shaftpower_assets.intake.records import InboxFile, VesselIntake
+from shaftpower_assets.settings.vessel import VesselSettings
+
+if TYPE_CHECKING:
+    from shaftpower_assets.models.power_model import PowerModel
+
+WHOLE_RECORD = "all"  # in a voyage column: every voyage together
+
+
+@dataclass(frozen=True, kw_only=True)
+class VesselResults:
+    """One vessel's stored results. A table with nothing in it may have no columns either."""
+
+    vessel: str
+    settings: VesselSettings
+    intake: VesselIntake
+    input_files: Sequence[InboxFile] = ()
+    notes: Sequence[str] = ()  # assumptions, besides those in `intake`
+
+    raw: pd.DataFrame  # every voyage's rows before validation
+    table: pd.DataFrame  # every voyage's engineered rows
+    accounting: pd.DataFrame  # voyage, outcome, rows
+    findings: pd.DataFrame  # voyage, file, row, time, field, value, rule, action
+
+    model: "PowerModel | None" = None
+    no_model_reason: str = ""
+    model_is_stale: bool = False  # fitted before the latest rows arrived
+    shap: pd.DataFrame | None = None  # the model's attribution of `table`, row for row
+    search: pd.DataFrame = field(default_factory=pd.DataFrame)
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    # Of the vessel's model and the voyages' own, with a voyage column.
+    metrics: pd.DataFrame = field(default_factory=pd.DataFrame)
+    feature_ranks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    factor_ranks: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    voyages_without_model: Mapping[str, str] = field(default_factory=dict)  # and the reason
+    left_out: Sequence[tuple[str, str]] = ()  # a voyage or file, and the reason

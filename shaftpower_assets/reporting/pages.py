@@ -1,0 +1,35 @@
+"""The templates, with escaping on."""
+
+from functools import cache
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from shaftpower_assets.reporting import formats
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("shaftpower_assets.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        number=formats.number,
+        signed=formats.signed,
+        roughly=formats.roughly,
+        day=formats.day,
+        count_of=formats.count,
+        listing=formats.listing,
+        heading=formats.heading,
+        sentence=formats.sentence,
+    )
+    environment.globals["version"] = version("shaftpower")
+    return environment
+
+
+def render_page(template: str, **context: object) -> bytes:
+    return _environment().get_template(template).render(context).encode()

@@ -1,0 +1,28 @@
+"""What the fleet page knows about a vessel. Light to import."""
+
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict
+
+
+class VesselSummary(BaseModel):
+    """A report's headline figures. A figure that the data cannot support is None."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: str
+    simulated: bool
+    voyages: int
+    first_day: date | None = None
+    last_day: date | None = None
+    rows_received: int = 0
+    rows_used: int = 0
+    left_out: int = 0  # files and voyages
+    top_factors: tuple[str, ...] = ()
+    hull_advice: str = "not enough data"
+    speed_loss_pct: float | None = None  # negative is slower
+    extra_power_pct: float | None = None
+    monthly_cost: float | None = None
+    currency: str = ""
+    later_voyages_mape_pct: float | None = None
+    no_model_reason: str = ""
