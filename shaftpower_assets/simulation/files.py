@@ -1,0 +1,86 @@
+"""A simulated ship as the files that a real one would send."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from upath import UPath
+
+from shaftpower_assets.errors import InputError
+from shaftpower_assets.simulation.ship import SimulatedShip
+
+PAPER_HEADERS = {
+    "time": "TIME_STAMP",
+    "voyage": "VOYAGE",
+    "shaft_power_kw": "ME1_SHAFT_POWER",
+    "speed_over_ground_kn": "SPEED_VG",
+    "speed_through_water_kn": "SPEED_LW",
+    "draft_fore_m": "DRAFT_FORE",
+    "draft_aft_m": "DRAFT_AFT",
+    "heading_deg": "SHIP_HEADING",
+    "wave_height_m": "TOTAL_WAVE_HEIGHT",
+    "wave_from_deg": "TOTAL_WAVE_DIRECTION",
+    "current_speed_ms": "CURRENT_SPEED",
+    "current_towards_deg": "CURRENT_DIRECTION",
+    "wind_speed_ms": "WIND_SPEED",
+    "wind_from_deg": "WIND_DIRECTION",
+    "apparent_wind_speed_ms": "REL_WIND_SPEED",
+    "apparent_wind_angle_deg": "REL_WIND_DIR",
+    "rudder_angle_deg": "RUDDER_ANGLE",
+    "water_depth_m": "WATER_DEPTH",
+    "salinity_psu": "SEA_SURFACE_SALINITY",
+    "sea_temperature_c": "SEA_SURFACE_TEMP",
+    "latitude_deg": "LATITUDE",
+    "longitude_deg": "LONGITUDE",
+}
+VESSEL_TOML = """\
+# A simulated ship. Every figure in her files is made up, and so are these prices.
+simulated = true
+
+[ship]
+beam_m = 27.4
+
+[fuel]
+sfoc_g_per_kwh = 175
+type = "LFO"
+price_per_tonne = 600
+currency = "USD"
+
+[hull]
+cleaning_cost = 25000
+"""
+
+
+def paper_layout(rows: pd.DataFrame) -> pd.DataFrame:
+    """The log under the paper's column names, with −9999 where a sensor failed."""
+    return rows[list(PAPER_HEADERS)].rename(columns=PAPER_HEADERS).fillna(-9999)
+
+
+def write_ship(ship: SimulatedShip, folder: Path | UPath) -> None:
+    """Write the ship's files. If one is there already and differs, write nothing."""
+    new = {}
+    for name, content in _files(ship):
+        path = folder / name
+        if not path.exists():
+            new[path] = content
+        elif path.read_bytes() != content:
+            raise InputError(
+                str(path),
+                "differs from the simulated ship's file of that name, and is never replaced. "
+                "Move the ship's folder away, or use another data folder.",
+            )
+    for path, content in new.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def _files(ship: SimulatedShip) -> Iterator[tuple[str, bytes]]:
+    yield "vessel.toml", VESSEL_TOML.encode()
+    yield "events.csv", _csv(ship.events)
+    for voyage, rows in ship.rows.groupby("voyage", sort=False):
+        yield f"log/voyage_{voyage:0>3}.csv", _csv(paper_layout(rows))
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    text = table.to_csv(index=False, lineterminator="\n", date_format="%Y-%m-%d %H:%M:%S")
+    return text.encode()

@@ -1,0 +1,21 @@
+"""Random signals that persist, as weather and sensor errors do."""
+
+import numpy as np
+
+
+def wander(rng: np.random.Generator, hours: np.ndarray, memory_h: float) -> np.ndarray:
+    """A standard normal signal that forgets its value in about `memory_h`."""
+    position = hours / memory_h + rng.random()
+    knot = position.astype(int)
+    draws = rng.standard_normal(knot[-1] + 2)
+    # Sine and cosine weights keep the variance at 1 between the knots.
+    phase = (position - knot) * (np.pi / 2)
+    return draws[knot] * np.cos(phase) + draws[knot + 1] * np.sin(phase)
+
+
+def outages(rng: np.random.Generator, rows: int, share: float, run_rows: int = 1) -> np.ndarray:
+    """A mask over about `share` of the rows, in runs of `run_rows`."""
+    runs = -(-rows // run_rows)
+    mask = np.zeros(runs, dtype=bool)
+    mask[rng.choice(runs, size=round(share * runs), replace=False)] = True
+    return np.repeat(mask, run_rows)[:rows]

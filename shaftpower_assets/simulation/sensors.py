@@ -1,0 +1,99 @@
+"""What the ship's instruments, a weather service and the crew make of the truth."""
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.simulation.noise import outages, wander
+from shaftpower_assets.simulation.resistance import KNOT_MS, Conditions
+from shaftpower_assets.simulation.weather import bearing, wander_vector
+
+HINDCAST = [
+    "wave_height_m",
+    "wave_from_deg",
+    "current_speed_ms",
+    "current_towards_deg",
+    "wind_speed_ms",
+    "wind_from_deg",
+    "salinity_psu",
+    "sea_temperature_c",
+]
+# The paper's Table 4: columns that fail together, their share of rows, and rows in one outage.
+OUTAGES = (
+    (HINDCAST, 0.0143, 20),
+    (["rudder_angle_deg"], 0.0026, 5),
+    (["apparent_wind_speed_ms", "apparent_wind_angle_deg"], 0.00012, 1),
+    (["heading_deg"], 0.00008, 1),
+    (["speed_over_ground_kn"], 0.00002, 1),
+)
+ECHO_SOUNDER_RANGE_M = 200
+WAVE_GLITCH_M = 8889.15  # the maximum in the paper's Table 3
+
+
+def read_sensors(
+    rng: np.random.Generator,
+    world: pd.DataFrame,
+    at: Conditions,
+    power_kw: np.ndarray,
+    log_drift: np.ndarray,
+) -> pd.DataFrame:
+    """The log's measurements: the truth with noise, errors that last for hours, and outages."""
+    hours, rows = world["hours"].to_numpy(), len(world)
+    under_way = world["ordered_kn"].to_numpy() > 0
+
+    def error(white: float, lasting: float = 0, memory_h: float = 6) -> np.ndarray:
+        return rng.normal(0, white, rows) + lasting * wander(rng, hours, memory_h)
+
+    def hindcast(name: str, share: float, floor: float) -> np.ndarray:
+        true = world[name].to_numpy()
+        return true + (floor + share * np.abs(true)) * wander_vector(rng, hours, 6)
+
+    wind = hindcast("wind_from_ms", 0.06, 0.5)
+    wave = hindcast("wave_from_m", 0.12, 0.02)
+    current = hindcast("current_towards_ms", 0.2, 0.03)
+    apparent = (at.wind_ms + under_way * at.ground_speed_ms) * (1 + error(0.04))
+    log_gain = 1 + rng.uniform(-0.01, 0.01) + log_drift + error(0.005, 0.004, 24)
+    log = pd.DataFrame(
+        {
+            "shaft_power_kw": power_kw * (1 + error(0.012, 0.005, 100)),
+            "speed_over_ground_kn": under_way * (at.ground_speed_ms / KNOT_MS + error(0.05)),
+            "speed_through_water_kn": under_way * at.water_speed_ms / KNOT_MS * log_gain,
+            "draft_fore_m": at.draft_m - at.trim_m / 2 + error(0.02, 0.04),
+            "draft_aft_m": at.draft_m + at.trim_m / 2 + error(0.02, 0.04),
+            "heading_deg": (world["heading_deg"] + error(0.4)) % 360,
+            "rudder_angle_deg": at.rudder_deg + error(0.2) + rng.uniform(0.6, 1.6),
+            "water_depth_m": at.depth_m * (1 + error(0.01)),
+            "wind_speed_ms": np.abs(wind),
+            "wind_from_deg": _compass_deg(wind),
+            "apparent_wind_speed_ms": np.abs(apparent),
+            "apparent_wind_angle_deg": _compass_deg(apparent * bearing(error(3))),
+            "wave_height_m": np.abs(wave),
+            "wave_from_deg": _compass_deg(wave),
+            "current_speed_ms": np.abs(current),
+            "current_towards_deg": _compass_deg(current),
+            "sea_temperature_c": at.temperature_c + error(0, 0.3),
+            "salinity_psu": at.salinity_psu + error(0, 0.1),
+        }
+    ).round(2)
+    sounder_range_m = np.minimum(ECHO_SOUNDER_RANGE_M * np.exp(error(0, 0.6, 3)), 835)
+    log.loc[at.depth_m > sounder_range_m, "water_depth_m"] = np.nan
+    log.loc[outages(rng, rows, 0.00005), "wave_height_m"] = WAVE_GLITCH_M
+    for columns, share, run_rows in OUTAGES:
+        log.loc[outages(rng, rows, share, run_rows), columns] = np.nan
+    return log.join(world[["latitude_deg", "longitude_deg"]].round(4))
+
+
+def noon_reports(rows: pd.DataFrame) -> pd.DataFrame:
+    """A report each noon: means over the hours steamed, and the weather as it stood at noon."""
+    noon = (rows["time"] + pd.Timedelta(hours=12)).dt.ceil("D") - pd.Timedelta(hours=12)
+    steaming = rows[rows["shaft_power_kw"] > 0].groupby(noon)
+    means = ["shaft_power_kw", "speed_over_ground_kn", "speed_through_water_kn"]
+    seen = ["voyage", "draft_fore_m", "draft_aft_m", "heading_deg", "wind_speed_ms"]
+    seen += ["wind_from_deg", "wave_height_m", "wave_from_deg", "sea_temperature_c"]
+    reports = pd.concat(
+        [steaming["period_h"].sum(), steaming[means].mean(), steaming[seen].last()], axis=1
+    )
+    return reports.round(1).reset_index()
+
+
+def _compass_deg(vector: np.ndarray) -> np.ndarray:
+    return np.degrees(np.angle(vector)) % 360

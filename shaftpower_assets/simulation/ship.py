@@ -1,0 +1,146 @@
+"""A ship like the paper's, whose physics is known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.errors import ShaftpowerError
+from shaftpower_assets.simulation import resistance
+from shaftpower_assets.simulation.noise import wander
+from shaftpower_assets.simulation.resistance import KNOT_MS, Conditions, Design
+from shaftpower_assets.simulation.route import sail
+from shaftpower_assets.simulation.scenario import Scenario
+from shaftpower_assets.simulation.sensors import noon_reports, read_sensors
+from shaftpower_assets.simulation.weather import HOURS_IN_YEAR, bearing, weather
+
+START = pd.Timestamp("2020-01-01", tz="UTC").as_unit("us")
+VOYAGE_MINUTES = 20 * 24 * 60
+STEPS_MINUTES = np.array([8, 10, 15, 20, 30, 60])
+ENGINE_LIMIT_KW = 9_400
+FOULING_LEFT_BY_CLEANING = 0.1
+DEMO = Scenario()
+
+
+@dataclass(frozen=True)
+class SimulatedShip:
+    """`rows` is the sensor log and `noon` the noon reports, both in the product's vocabulary.
+
+    `events` has a date and an event. `truth` is aligned with `rows`: a column of kW for each
+    factor and for `unexplained`, which sum to `power_kw`, and `speed_loss_pct` against a clean
+    hull. Its `speed` is over ground, so `speed` + `current` is the speed through water's part.
+    """
+
+    rows: pd.DataFrame
+    noon: pd.DataFrame
+    events: pd.DataFrame
+    truth: pd.DataFrame
+
+
+def simulate(
+    voyages: int = 24, rows: int = 89_000, seed: int = 0, scenario: Scenario = DEMO
+) -> SimulatedShip:
+    """Simulate `rows` in all. Fewer rows are further apart, so a voyage stays near 20 days."""
+    if not 1 <= voyages <= rows:
+        raise ShaftpowerError(
+            f"Cannot simulate {voyages} voyages in {rows} rows: ask for at least one voyage, "
+            "and at least one row for each."
+        )
+    rng = np.random.default_rng(seed)
+    step_minutes = int(
+        STEPS_MINUTES[np.abs(STEPS_MINUTES - VOYAGE_MINUTES * voyages / rows).argmin()]
+    )
+    design = Design.draw(rng)
+    world = sail(rng, rows, step_minutes / 60)
+    hours = world["hours"].to_numpy()
+    changed_h = np.maximum(hours - 24 * scenario.change_day, 0)
+    world = world.join(weather(rng, world, scenario.stormy_season & (changed_h > 0)))
+    if scenario.shallow_water:
+        shallow_m = np.minimum(world["depth_m"], 10 + 3 * np.log(world["depth_m"]))
+        world["depth_m"] = np.where(changed_h > 0, shallow_m, world["depth_m"])
+
+    cleanings = _cleaning_rows(world, scenario)
+    at = _conditions(rng, design, world, _fouling(hours, cleanings, scenario))
+    truth = _truth(rng, design, world, at)
+    log_drift = scenario.log_drift_pct_per_year / 100 * changed_h / HOURS_IN_YEAR
+    log = read_sensors(rng, world, at, truth["power_kw"].to_numpy(), log_drift)
+    log.insert(0, "time", pd.date_range(START, periods=rows, freq=f"{step_minutes}min"))
+    log.insert(1, "voyage", _voyage_names(world, voyages))
+    log.insert(2, "period_h", step_minutes / 60)
+    events = pd.DataFrame({"date": list(log["time"][cleanings].dt.date), "event": "hull_cleaning"})
+    return SimulatedShip(log, noon_reports(log), events, truth)
+
+
+def _cleaning_rows(world: pd.DataFrame, scenario: Scenario) -> np.ndarray:
+    """Divers work in port, so each cleaning waits for the next stay."""
+    if scenario.cleaning_every_days is None or scenario.fouling_per_year == 0:
+        return np.array([], dtype=int)
+    in_port = world.loc[world["ordered_kn"] == 0, "hours"]
+    every_h = 24 * scenario.cleaning_every_days
+    due_h = np.arange(every_h, world["hours"].iloc[-1], every_h)
+    stays = np.unique(np.searchsorted(in_port, due_h))
+    return in_port.index.to_numpy()[stays[stays < len(in_port)]]
+
+
+def _fouling(hours: np.ndarray, cleanings: np.ndarray, scenario: Scenario) -> np.ndarray:
+    fouling = scenario.fouling_per_year * hours / HOURS_IN_YEAR
+    for row in cleanings:
+        fouling[row:] -= (1 - FOULING_LEFT_BY_CLEANING) * fouling[row]
+    return fouling
+
+
+def _conditions(
+    rng: np.random.Generator, design: Design, world: pd.DataFrame, fouling: np.ndarray
+) -> Conditions:
+    column = {name: world[name].to_numpy() for name in world}
+    hours, ordered_kn = column["hours"], column["ordered_kn"]
+    to_bow = bearing(-column["heading_deg"])
+    wind, wave = column["wind_from_ms"] * to_bow, column["wave_from_m"] * to_bow
+    # The autopilot holds helm against a beam wind, and works harder in a sea and in pilotage.
+    helm = 0.5 + 0.35 * np.abs(wave) + 0.5 * np.clip(11 - ordered_kn, 0, None)
+    rudder = (0.1 * wind.imag + helm * rng.standard_t(5, len(hours))) * (ordered_kn > 0)
+    ordered_ms = ordered_kn * KNOT_MS * (1 + 0.006 * wander(rng, hours, 2))
+    current = (column["current_towards_ms"] * to_bow).real
+    at = Conditions(
+        ground_speed_ms=ordered_ms + current,
+        following_current_ms=current,
+        draft_m=column["draft_m"],
+        trim_m=column["trim_m"],
+        wind_ms=wind,
+        wave_m=wave,
+        depth_m=column["depth_m"],
+        temperature_c=column["temperature_c"],
+        salinity_psu=column["salinity_psu"],
+        rudder_deg=np.clip(rudder, -35, 35),
+        fouling=fouling,
+    )
+    # The engine holds its revolutions, so added resistance costs some speed as well as power.
+    needed_kw = np.maximum(resistance.shaft_power_kw(design, at), 1)
+    calm_kw = resistance.shaft_power_kw(design, Conditions(ordered_ms))
+    slowing = np.minimum(
+        np.clip(calm_kw / needed_kw, 0.2, 2) ** 0.16, (ENGINE_LIMIT_KW / needed_kw) ** 0.36
+    )
+    return replace(at, ground_speed_ms=np.maximum(ordered_ms * slowing + current, 0.1))
+
+
+def _truth(
+    rng: np.random.Generator, design: Design, world: pd.DataFrame, at: Conditions
+) -> pd.DataFrame:
+    under_way = world["ordered_kn"] > 0
+    truth = pd.DataFrame(resistance.causes_kw(design, at)).where(under_way, 0, axis=0)
+    # Wave period, drift and ship motions matter at sea, and no column of the log holds them.
+    truth["unexplained"] = truth.sum(axis=1) * 0.02 * wander(rng, world["hours"].to_numpy(), 5)
+    truth["power_kw"] = truth.sum(axis=1)
+    truth["speed_loss_pct"] = np.where(under_way, resistance.speed_loss_pct(design, at), np.nan)
+    return truth
+
+
+def _voyage_names(world: pd.DataFrame, voyages: int) -> pd.Series:
+    """Equal shares of the rows, each moved to start at a departure if one is near."""
+    rows = len(world)
+    starts = np.arange(1, voyages) * rows // voyages
+    departures = np.flatnonzero(np.diff((world["ordered_kn"] > 0).astype(int), prepend=0) == 1)
+    nearest = departures[np.searchsorted((departures[1:] + departures[:-1]) / 2, starts)]
+    starts = np.where(np.abs(nearest - starts) < 0.2 * rows / voyages, nearest, starts)
+    names = np.arange(1, voyages + 1).astype(str)
+    return pd.Series(names[np.searchsorted(starts, np.arange(rows), side="right")], dtype="str")
