@@ -1,0 +1,68 @@
+"""One voyage's validated rows to the table that models read, with every row accounted for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.features.catalogue import (
+    PAPER_PREDICTORS,
+    STANDARD_PREDICTORS,
+    available,
+)
+from shaftpower_assets.features.derived import SPEED_SOURCES, add_features, speed_sources
+from shaftpower_assets.features.filters import paper_rules, standard_rules
+from shaftpower_assets.settings.vessel import VesselSettings
+
+__all__ = ["Engineered", "add_features", "engineer"]
+
+
+@dataclass(frozen=True)
+class Engineered:
+    table: pd.DataFrame
+    accounting: pd.DataFrame  # outcome, rows
+    notes: list[str]  # free of counts, so that equal notes of many voyages can be merged
+
+
+def engineer(rows: pd.DataFrame, settings: VesselSettings) -> Engineered:
+    """Add both methods' features to rows in order of time, and keep those that the method uses."""
+    table = add_features(rows)
+    is_paper = settings.method == "paper"
+    rules = (paper_rules if is_paper else standard_rules)(table, settings.filters)
+    is_used = np.ones(len(table), bool)
+    dropped = {}
+    for outcome, drops in rules.items():
+        if count := int((drops & is_used).sum()):
+            dropped[outcome] = count
+        is_used &= ~drops
+    counts = {"used": int(is_used.sum()), **dropped}
+    accounting = pd.DataFrame({"outcome": list(counts), "rows": list(counts.values())})
+    used = table[is_used].reset_index(drop=True)
+    notes = (_paper_notes if is_paper else _standard_notes)(used) if len(used) else []
+    return Engineered(used, accounting, notes)
+
+
+def _paper_notes(table: pd.DataFrame) -> list[str]:
+    present = available(table, PAPER_PREDICTORS)
+    notes = _left_out([name for name in PAPER_PREDICTORS if name not in present])
+    if not available(table, ["speed_over_ground_kn"]):
+        notes.append("There is no speed over ground, so SPEED_VG comes from speed through water.")
+    return notes
+
+
+def _standard_notes(table: pd.DataFrame) -> list[str]:
+    present = available(table, STANDARD_PREDICTORS)
+    sources = ", else ".join(SPEED_SOURCES[index] for index in np.unique(speed_sources(table)))
+    notes = [f"Speed through water is taken from {sources}."]
+    if "wind_is_derived" in table and table["wind_is_derived"].any():
+        notes.append("Where true wind is not reported, it is worked out from the apparent wind.")
+    compass = available(table, ["wind_from_deg", "wave_from_deg", "current_towards_deg"])
+    if compass and not available(table, ["heading_deg"]):
+        notes.append("There is no heading, so compass directions cannot be related to the bow.")
+    return notes + _left_out(
+        [about.label.lower() for name, about in STANDARD_PREDICTORS.items() if name not in present]
+    )
+
+
+def _left_out(names: list[str]) -> list[str]:
+    return [f"Left out for want of data: {', '.join(names)}."] if names else []

@@ -1,0 +1,83 @@
+"""Formulas of wind, current and resistance, as plain functions of numbers or arrays.
+
+Wind and waves come *from* a direction and currents flow *towards* one. Relative angles run
+clockwise from the bow.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+KNOT_MS = 1852 / 3600
+GRAVITY_MS2 = 9.81
+AIR_DENSITY_KG_M3 = 1.225
+SEA_DENSITY_KG_M3 = 1025.0
+
+# The upper limit of forces 0 to 11.
+BEAUFORT_LIMITS_MS = (0.2, 1.5, 3.3, 5.4, 7.9, 10.7, 13.8, 17.1, 20.7, 24.4, 28.4, 32.6)
+
+
+def relative_angle_deg(compass_deg: ArrayLike, heading_deg: ArrayLike) -> np.ndarray:
+    """A compass direction as seen from the bow, 0-360°."""
+    # Rounded, so that turning both by one angle gives the same bits.
+    return np.round(_wrapped_deg(np.subtract(compass_deg, heading_deg)), 6)
+
+
+def off_bow_deg(relative_deg: ArrayLike) -> np.ndarray:
+    """An angle folded to 0-180°, so that port and starboard are alike."""
+    return np.round(180 - np.abs(180 - _wrapped_deg(relative_deg)), 6)
+
+
+def _wrapped_deg(angle_deg: ArrayLike) -> np.ndarray:
+    # Several times quicker than numpy's remainder.
+    return np.subtract(angle_deg, 360 * np.floor(np.divide(angle_deg, 360)))
+
+
+def true_wind(
+    apparent_speed_ms: ArrayLike, apparent_angle_deg: ArrayLike, ground_speed_ms: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """The true wind's speed in m/s, and the angle from the bow that it comes from."""
+    angle = np.radians(apparent_angle_deg)
+    ahead = np.multiply(apparent_speed_ms, np.cos(angle)) - ground_speed_ms
+    abeam = np.multiply(apparent_speed_ms, np.sin(angle))
+    return np.hypot(ahead, abeam), _wrapped_deg(np.degrees(np.arctan2(abeam, ahead)))
+
+
+def current_components_kn(
+    current_speed_ms: ArrayLike, towards_angle_deg: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """The current along the ship (positive when following), and its size across it."""
+    speed_kn = np.divide(current_speed_ms, KNOT_MS)
+    angle = np.radians(towards_angle_deg)
+    return speed_kn * np.cos(angle), np.abs(speed_kn * np.sin(angle))
+
+
+def wind_resistance_n(
+    apparent_speed_ms: ArrayLike,
+    ground_speed_ms: ArrayLike,
+    area_m2: float,
+    coefficient: ArrayLike,
+    head_coefficient: float,
+) -> np.ndarray:
+    """Air resistance beyond that of still air. `coefficient` is for the apparent wind's angle."""
+    in_wind = np.multiply(coefficient, np.square(apparent_speed_ms))
+    in_still_air = head_coefficient * np.square(ground_speed_ms)
+    return AIR_DENSITY_KG_M3 * area_m2 * (in_wind - in_still_air) / 2
+
+
+def wave_resistance_n(height_m: ArrayLike, beam_m: float, bow_length_m: float) -> np.ndarray:
+    """STAwave-1: added resistance in waves that come from within 45° of the bow."""
+    bluntness_m = beam_m * np.sqrt(beam_m / bow_length_m)
+    return SEA_DENSITY_KG_M3 * GRAVITY_MS2 * np.square(height_m) * bluntness_m / 16
+
+
+def deep_water_m(beam_m: float, draft_m: ArrayLike, speed_kn: ArrayLike) -> np.ndarray:
+    """The depth beyond which ISO 19030 takes the bottom to have no effect."""
+    by_section = 3 * np.sqrt(np.multiply(beam_m, draft_m))
+    by_speed = 2.75 * np.square(np.multiply(speed_kn, KNOT_MS)) / GRAVITY_MS2
+    return np.maximum(by_section, by_speed)
+
+
+def beaufort(wind_speed_ms: ArrayLike) -> np.ndarray:
+    """The force, 0-12, of a wind speed. Missing stays missing."""
+    force = np.searchsorted(BEAUFORT_LIMITS_MS, wind_speed_ms)
+    return np.where(np.isnan(wind_speed_ms), np.nan, force)
