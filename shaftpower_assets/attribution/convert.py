@@ -1,0 +1,26 @@
+"""Turn a fitted model of any of the four libraries into a `TreeEnsemble`."""
+
+from importlib import import_module
+from typing import Any
+
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
+from shaftpower_assets.attribution.trees import TreeEnsemble
+
+# scikit-learn is last because the others' wrappers inherit from it.
+_LIBRARIES = ("xgboost", "lightgbm", "catboost", "sklearn")
+
+
+def to_ensemble(model: Any) -> TreeEnsemble:
+    """An ensemble that predicts what `model.predict` does, or `UnsupportedModel` saying why not.
+
+    Features that the model has no names for are called "0", "1" and so on.
+    """
+    if isinstance(model, TreeEnsemble):
+        return model
+    packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    for library in _LIBRARIES:
+        if library in packages:
+            return import_module(f"{__package__}.libraries.{library}_trees").convert(model)
+    raise UnsupportedModel(
+        model, "it is not a tree model of scikit-learn, XGBoost, LightGBM or CatBoost"
+    )

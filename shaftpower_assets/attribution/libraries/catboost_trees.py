@@ -1,0 +1,107 @@
+"""CatBoost: float32(x) > border goes right, and cover is the weight of the rows in a leaf."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import catboost
+import numpy as np
+
+from shaftpower_assets.attribution.libraries import rules
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
+
+_CLASSIFYING_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiLogloss", "Focal")
+# CatBoostRegressor.predict returns the exponent of the sum for these.
+_EXPONENTIAL_LOSSES = ("Poisson", "Tweedie")
+
+
+def convert(model: Any) -> TreeEnsemble:
+    if not isinstance(model, catboost.CatBoost):
+        raise UnsupportedModel(model, "it is not a model")
+    if not model.is_fitted():
+        raise UnsupportedModel(model, rules.NOT_FITTED)
+    if model.get_cat_feature_indices():
+        raise UnsupportedModel(model, rules.CATEGORICAL)
+    if model.get_text_feature_indices() or model.get_embedding_feature_indices():
+        raise UnsupportedModel(model, "it has text or embedding features")
+    # CatBoost gives its exact borders only in a file.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "model.json")
+        model.save_model(str(path), format="json")
+        saved = json.loads(path.read_bytes())
+
+    loss = saved["model_info"].get("params", {}).get("loss_function", {}).get("type", "")
+    if isinstance(model, catboost.CatBoostClassifier) or loss.startswith(_CLASSIFYING_LOSSES):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if loss in _EXPONENTIAL_LOSSES:
+        raise UnsupportedModel(model, rules.not_a_sum(loss))
+    scale, biases = saved["scale_and_bias"]
+    if len(biases) > 1:
+        raise UnsupportedModel(model, rules.MULTI_OUTPUT)
+
+    features = saved["features_info"]["float_features"]
+    missing_left = np.array([item["nan_value_treatment"] != "AsTrue" for item in features])
+    trees = [
+        *map(_symmetric_nodes, saved.get("oblivious_trees", ())),
+        *map(_nested_nodes, saved.get("trees", ())),
+    ]
+    trees = [
+        tree._replace(missing_left=missing_left[tree.feature], value=tree.value * scale)
+        for tree in trees
+    ]
+    return TreeEnsemble.from_trees(model.feature_names_, trees, intercept=sum(biases))
+
+
+def _threshold(borders: list[float]) -> np.ndarray:
+    return rules.float32_threshold(np.array(borders, np.float32))
+
+
+def _symmetric_nodes(tree: dict[str, Any]) -> Nodes:
+    """A tree whose levels each share one split, in heap order. The last split is the root's."""
+    splits = (tree["splits"] or [])[::-1]
+    values, weights = np.array(tree["leaf_values"], float), np.array(tree["leaf_weights"], float)
+    widths = 1 << np.arange(len(splits) + 1)
+
+    def summed_upwards(leaves: np.ndarray) -> np.ndarray:
+        return np.concatenate([leaves.reshape(width, -1).sum(axis=1) for width in widths])
+
+    # Deep trees are mostly empty leaves, worth zero. A subtree of nothing else becomes one leaf.
+    node = np.arange(2 * len(values) - 1)
+    is_split = (summed_upwards(np.abs(values)) > 0) & (node < len(values) - 1)
+    kept = np.concatenate([[True], np.repeat(is_split[: len(values) - 1], 2)])
+    left = np.where(is_split, 2 * np.cumsum(is_split) - 1, -1)[kept]
+    level = np.repeat(np.arange(len(widths)), widths)[kept]
+    return Nodes(
+        left=left,
+        right=np.where(left < 0, -1, left + 1),
+        feature=np.array([split["float_feature_index"] for split in splits] + [0])[level],
+        threshold=_threshold([split["border"] for split in splits] + [0])[level],
+        missing_left=np.empty(0),
+        value=np.concatenate([np.zeros(len(values) - 1), values])[kept],
+        cover=summed_upwards(weights)[kept],
+    )
+
+
+def _nested_nodes(root: dict[str, Any]) -> Nodes:
+    """A tree grown by the Depthwise or Lossguide policy, in breadth-first order."""
+    nodes, lefts = [root], []
+    for node in nodes:
+        lefts.append(len(nodes) if "split" in node else -1)
+        if "split" in node:
+            nodes += [node["left"], node["right"]]
+    cover = np.array([node.get("weight", 0) for node in nodes], float)
+    for index, child in reversed(list(enumerate(lefts))):
+        if child >= 0:
+            cover[index] = cover[child] + cover[child + 1]
+    left, splits = np.array(lefts), [node.get("split", {}) for node in nodes]
+    return Nodes(
+        left=left,
+        right=np.where(left < 0, -1, left + 1),
+        feature=np.array([split.get("float_feature_index", 0) for split in splits]),
+        threshold=_threshold([split.get("border", 0) for split in splits]),
+        missing_left=np.empty(0),
+        value=np.array([node.get("value", 0) for node in nodes], float),
+        cover=cover,
+    )

@@ -1,0 +1,108 @@
+"""LightGBM: float64 x <= threshold goes left, and cover is a count of rows."""
+
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from shaftpower_assets.attribution.libraries import rules
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
+
+_SUMMING_OBJECTIVES = {
+    "regression",
+    "regression_l1",
+    "huber",
+    "fair",
+    "quantile",
+    "mape",
+    "lambdarank",
+    "rank_xendcg",
+    "custom",
+}
+
+# A split's `decision_type` holds two flags, and above them what counts as missing.
+_DEFAULT_LEFT = 2
+_NOTHING_MISSING, _ZERO_MISSING = 0, 1
+
+# LightGBM reads anything this close to zero as zero.
+_ZERO_BAND = float(np.float32(1e-35))
+
+
+def convert(model: Any) -> TreeEnsemble:
+    booster = _booster(model)
+    # The text stops at the best iteration, as `predict` does.
+    text = booster.model_to_string().partition("\nend of trees")[0]
+    header, *trees = map(_fields, text.split("\nTree="))
+    objective = header.get("objective", "custom")
+    if objective.startswith(("binary", "multiclass")):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if objective not in _SUMMING_OBJECTIVES:
+        raise UnsupportedModel(model, rules.not_a_sum(objective))
+    if booster.num_model_per_iteration() > 1:
+        raise UnsupportedModel(model, rules.MULTI_OUTPUT)
+    if any(tree.get("is_linear") == "1" for tree in trees):
+        raise UnsupportedModel(model, "it has linear trees, whose leaves are not constants")
+    # It recodes a DataFrame's categories even where it splits on them as numbers.
+    if booster.pandas_categorical or any(tree["num_cat"] != "0" for tree in trees):
+        raise UnsupportedModel(model, rules.CATEGORICAL)
+
+    names = tuple(booster.feature_name())
+    if names == tuple(f"Column_{column}" for column in range(len(names))):
+        names = rules.numbered(len(names))
+    missing_code = np.full(len(names), np.nan)
+    for tree in trees:
+        zero_missing = _numbers(tree, "decision_type", int) >> 2 == _ZERO_MISSING
+        missing_code[_numbers(tree, "split_feature", int)[zero_missing]] = 0.0
+    weight = 1 / len(trees) if "average_output" in header else 1.0
+    nodes = [_nodes(tree, weight) for tree in trees]
+    return TreeEnsemble.from_trees(names, nodes, missing_code=missing_code)
+
+
+def _booster(model: Any) -> lightgbm.Booster:
+    if isinstance(model, lightgbm.Booster):
+        return model
+    if not isinstance(model, lightgbm.LGBMModel):
+        raise UnsupportedModel(model, "it is not a model")
+    if isinstance(model, lightgbm.LGBMClassifier):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if not model.__sklearn_is_fitted__():
+        raise UnsupportedModel(model, rules.NOT_FITTED)
+    return model.booster_
+
+
+def _fields(section: str) -> dict[str, str]:
+    return dict(line.partition("=")[::2] for line in section.split("\n"))
+
+
+def _numbers(tree: dict[str, str], field: str, kind: type = float) -> np.ndarray:
+    return np.array(tree[field].split(), kind)
+
+
+def _nodes(tree: dict[str, str], weight: float) -> Nodes:
+    """The splits, then the leaves, which LightGBM numbers -1, -2 and so on."""
+    values = _numbers(tree, "leaf_value") * weight
+    splits = len(values) - 1
+
+    def padded(of_splits: np.ndarray, at_leaves: int = 0) -> np.ndarray:
+        return np.concatenate([of_splits, np.full(len(values), at_leaves)])
+
+    def children(field: str) -> np.ndarray:
+        child = _numbers(tree, field, int)
+        return padded(np.where(child < 0, splits + ~child, child), -1)
+
+    threshold, decision = _numbers(tree, "threshold"), _numbers(tree, "decision_type", int)
+    threshold[threshold == -_ZERO_BAND] = np.nextafter(-_ZERO_BAND, -np.inf)
+    # Where training saw nothing missing, NaN is read as zero.
+    missing_left = np.where(
+        decision >> 2 == _NOTHING_MISSING, threshold >= 0, decision & _DEFAULT_LEFT > 0
+    )
+    return Nodes(
+        left=children("left_child"),
+        right=children("right_child"),
+        feature=padded(_numbers(tree, "split_feature", int)),
+        threshold=padded(threshold),
+        missing_left=padded(missing_left),
+        value=np.concatenate([np.zeros(splits), values]),
+        cover=np.concatenate([_numbers(tree, "internal_count"), _numbers(tree, "leaf_count")]),
+    )

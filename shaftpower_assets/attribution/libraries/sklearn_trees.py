@@ -1,0 +1,43 @@
+"""scikit-learn's trees and forests: float32(x) <= threshold goes left."""
+
+from typing import Any
+
+from sklearn.base import ClassifierMixin
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from shaftpower_assets.attribution.libraries import rules
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
+
+
+def convert(model: Any) -> TreeEnsemble:
+    if isinstance(model, ClassifierMixin):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if not isinstance(model, RandomForestRegressor | ExtraTreesRegressor | DecisionTreeRegressor):
+        raise UnsupportedModel(
+            model,
+            "of scikit-learn's models, pass a RandomForestRegressor, an ExtraTreesRegressor "
+            "or a DecisionTreeRegressor itself",
+        )
+    if not hasattr(model, "estimators_") and not hasattr(model, "tree_"):
+        raise UnsupportedModel(model, rules.NOT_FITTED)
+    if model.n_outputs_ > 1:
+        raise UnsupportedModel(model, rules.MULTI_OUTPUT)
+    members = getattr(model, "estimators_", [model])
+    names = getattr(model, "feature_names_in_", rules.numbered(model.n_features_in_))
+    trees = [tree_nodes(member.tree_, 1 / len(members)) for member in members]
+    return TreeEnsemble.from_trees(list(names), trees)
+
+
+def tree_nodes(tree: Any, weight: float) -> Nodes:
+    """An estimator's `tree_`, with its values multiplied by `weight`."""
+    return Nodes(
+        left=tree.children_left,
+        right=tree.children_right,
+        feature=tree.feature,
+        threshold=rules.float32_threshold(tree.threshold),
+        missing_left=tree.missing_go_to_left,
+        value=tree.value[:, 0, 0] * weight,
+        cover=tree.weighted_n_node_samples,
+    )

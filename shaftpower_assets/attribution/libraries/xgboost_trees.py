@@ -1,0 +1,83 @@
+"""XGBoost: float32(x) < threshold goes left, and cover is the sum of hessians."""
+
+import json
+from typing import Any
+
+import numpy as np
+import xgboost
+
+from shaftpower_assets.attribution.libraries import rules
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
+
+_SUMMING_OBJECTIVES = {
+    "reg:squarederror",
+    "reg:squaredlogerror",
+    "reg:pseudohubererror",
+    "reg:absoluteerror",
+    "reg:quantileerror",
+    "rank:pairwise",
+    "rank:ndcg",
+    "rank:map",
+}
+
+
+def convert(model: Any) -> TreeEnsemble:
+    booster, missing_code = _predicting_booster(model)
+    learner = json.loads(booster.save_raw("json"))["learner"]
+    shape, objective = learner["learner_model_param"], learner["objective"]["name"]
+    boosting = learner["gradient_booster"]
+    if objective.startswith(("binary:", "multi:")):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if objective not in _SUMMING_OBJECTIVES:
+        raise UnsupportedModel(model, rules.not_a_sum(objective))
+    if int(shape["num_target"]) > 1 or int(shape["num_class"]) > 1:
+        raise UnsupportedModel(model, rules.MULTI_OUTPUT)
+    if boosting["name"] == "gblinear":
+        raise UnsupportedModel(model, "its booster is gblinear, which has no trees")
+    trees = boosting.get("gbtree", boosting)["model"]["trees"]
+    if any(any(tree["split_type"]) for tree in trees) or "c" in (booster.feature_types or ()):
+        raise UnsupportedModel(model, rules.CATEGORICAL)
+    dart_weights = boosting.get("weight_drop") or [1.0] * len(trees)
+    return TreeEnsemble.from_trees(
+        booster.feature_names or rules.numbered(booster.num_features()),
+        [_nodes(tree, weight) for tree, weight in zip(trees, dart_weights, strict=True)],
+        intercept=float(np.float32(shape["base_score"].strip("[]"))),
+        missing_code=missing_code,
+    )
+
+
+def _predicting_booster(model: Any) -> tuple[xgboost.Booster, float]:
+    """The trees that `model.predict` uses, and the value that it reads as missing."""
+    if isinstance(model, xgboost.Booster):
+        try:
+            model.num_features()
+            model.save_config()
+        except xgboost.core.XGBoostError:
+            raise UnsupportedModel(model, rules.NOT_FITTED) from None
+        # Unlike the wrapper, a Booster predicts with every round even after early stopping.
+        return model, np.nan
+    if not isinstance(model, xgboost.XGBModel):
+        raise UnsupportedModel(model, "it is not a model")
+    if isinstance(model, xgboost.XGBClassifier):
+        raise UnsupportedModel(model, rules.CLASSIFIER)
+    if not model.__sklearn_is_fitted__():
+        raise UnsupportedModel(model, rules.NOT_FITTED)
+    booster = model.get_booster()
+    if hasattr(model, "best_iteration") and model.booster != "gblinear":
+        booster = booster[: model.best_iteration + 1]
+    return booster, np.nan if model.missing is None else model.missing
+
+
+def _nodes(tree: dict[str, Any], weight: float) -> Nodes:
+    # One list holds a split's threshold and a leaf's value.
+    numbers = np.array(tree["split_conditions"], np.float32).astype(np.float64)
+    return Nodes(
+        left=np.array(tree["left_children"]),
+        right=np.array(tree["right_children"]),
+        feature=np.array(tree["split_indices"]),
+        threshold=rules.float32_threshold(numbers, strict=True),
+        missing_left=np.array(tree["default_left"]),
+        value=numbers * weight,
+        cover=np.array(tree["sum_hessian"]),
+    )

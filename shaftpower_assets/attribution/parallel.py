@@ -1,0 +1,24 @@
+"""Threads for compiled code that releases the GIL."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    """`work` of each item, in order. An error or Ctrl-C cancels the items not yet begun."""
+    if threads == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def row_chunks(rows: int, threads: int, at_most: int) -> list[slice]:
+    """Even slices of at most `at_most` rows, the same number for each thread."""
+    count = threads * -(-rows // (threads * at_most))
+    edges = [rows * chunk // count for chunk in range(count)] + [rows]
+    return [slice(start, stop) for start, stop in pairwise(edges) if stop > start]

@@ -1,0 +1,150 @@
+"""One plain-array form for the tree ensembles of every library. Models are stored in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shaftpower_assets.attribution import walks
+from shaftpower_assets.attribution.parallel import row_chunks, thread_map
+
+_CHUNK_ROWS = 16_384
+
+
+class Nodes(NamedTuple):
+    """Arrays with an entry for each node. A row goes left when its value is <= `threshold`."""
+
+    left: np.ndarray  # a node's index, or -1 at a leaf
+    right: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    missing_left: np.ndarray
+    value: np.ndarray  # read at leaves only
+    cover: np.ndarray  # the weight of the training rows that reached the node
+
+
+_NODE_TYPES = (np.int32, np.int32, np.int32, np.float64, np.bool_, np.float64, np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class TreeEnsemble:
+    """Predicts `intercept` plus the value of the leaf that a row reaches in each tree."""
+
+    feature_names: tuple[str, ...]
+    nodes: Nodes
+    roots: np.ndarray
+    intercept: float
+    # For each feature, a value that counts as missing just as NaN does; usually NaN.
+    missing_code: np.ndarray
+
+    @classmethod
+    def from_trees(
+        cls,
+        feature_names: Sequence[str],
+        trees: Sequence[Nodes],
+        intercept: float = 0.0,
+        missing_code: ArrayLike = np.nan,
+    ) -> Self:
+        """Join trees that each number their own nodes, from the root at 0."""
+        sizes = np.array([len(tree.left) for tree in trees], np.int32)
+        roots = np.cumsum(sizes, dtype=np.int32) - sizes
+        nodes = Nodes._make(
+            np.concatenate(
+                [np.empty(0, kind), *(tree[field] for tree in trees)], dtype=kind, casting="unsafe"
+            )
+            for field, kind in enumerate(_NODE_TYPES)
+        )
+        shift = np.repeat(roots, sizes) * (nodes.left >= 0)
+        for children in (nodes.left, nodes.right):
+            children += shift
+        codes = np.full(len(feature_names), missing_code, np.float64)
+        return cls(tuple(feature_names), nodes, roots, float(intercept), codes)
+
+    @classmethod
+    def average(cls, ensembles: Sequence[Self], weights: Sequence[float] | None = None) -> Self:
+        """The ensemble that predicts the weighted mean of several with the same features."""
+        first = ensembles[0]
+        for other in ensembles:
+            same_codes = np.array_equal(other.missing_code, first.missing_code, equal_nan=True)
+            if other.feature_names != first.feature_names or not same_codes:
+                raise ValueError("Only ensembles that read the same features can be averaged.")
+        shares = np.ones(len(ensembles)) if weights is None else np.array(weights, np.float64)
+        shares /= shares.sum()
+        parts = list(zip(ensembles, shares, strict=True))
+        joined = cls.from_trees(
+            first.feature_names,
+            [part.nodes._replace(value=part.nodes.value * share) for part, share in parts],
+            sum(part.intercept * share for part, share in parts),
+            first.missing_code,
+        )
+        roots = [part.roots + start for part, start in zip(ensembles, joined.roots, strict=True)]
+        return replace(joined, roots=np.concatenate(roots))
+
+    @cached_property
+    def tree_means(self) -> np.ndarray:
+        """Each tree's mean output over its training rows."""
+        return walks.tree_means(self.nodes, self.roots)
+
+    @property
+    def expected_value(self) -> float:
+        """The mean prediction over the training rows: SHAP's base value."""
+        return self.intercept + float(self.tree_means.sum())
+
+    def as_matrix(self, X: ArrayLike) -> np.ndarray:
+        """`X`, whose columns are in `feature_names` order, as float64 with NaN for missing."""
+        matrix = np.array(X, np.float64, order="C")
+        if matrix.ndim != 2 or matrix.shape[1] != len(self.feature_names):
+            raise ValueError(
+                f"The model needs a table of {len(self.feature_names)} columns, "
+                f"but X has shape {matrix.shape}."
+            )
+        for column in np.flatnonzero(~np.isnan(self.missing_code)):
+            values, code = matrix[:, column], self.missing_code[column]
+            with np.errstate(over="ignore"):
+                values[values.astype(np.float32) == np.float32(code)] = np.nan
+        return matrix
+
+    def predict(self, X: ArrayLike, threads: int = 1) -> np.ndarray:
+        matrix = self.as_matrix(X)
+        totals = np.full(len(matrix), self.intercept)
+        thread_map(
+            lambda rows: walks.add_leaves(self.nodes, self.roots, matrix[rows], totals[rows]),
+            row_chunks(len(matrix), threads, _CHUNK_ROWS),
+            threads,
+        )
+        return totals
+
+    def predict_over_grid(self, X: ArrayLike, feature: str, grid: ArrayLike) -> np.ndarray:
+        """Predictions, rows by grid points, with `feature` set to each point of `grid`.
+
+        A row walks each tree once for the whole grid.
+        """
+        matrix, column = self.as_matrix(X), self.feature_names.index(feature)
+        points, position = np.unique(np.asarray(grid, np.float64), return_inverse=True)
+        if np.isnan(points).any() or self.missing_code[column] in points:
+            raise ValueError(f"The grid for {feature} holds a missing value.")
+        steps = np.zeros((len(matrix), len(points) + 1))
+        walks.add_leaf_steps(self.nodes, self.roots, matrix, column, points, steps)
+        return self.intercept + steps.cumsum(axis=1)[:, position]
+
+    def partial_dependence(self, X: ArrayLike, feature: str, grid: ArrayLike) -> np.ndarray:
+        """The mean prediction for the rows of `X` with `feature` set to each point of `grid`."""
+        return self.predict_over_grid(X, feature, grid).mean(axis=0)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Arrays that `np.savez` can store without pickle."""
+        rest = (field.name for field in fields(self) if field.name != "nodes")
+        return self.nodes._asdict() | {name: np.asarray(getattr(self, name)) for name in rest}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        return cls(
+            feature_names=tuple(arrays["feature_names"].tolist()),
+            nodes=Nodes._make(arrays[name] for name in Nodes._fields),
+            roots=arrays["roots"],
+            intercept=float(arrays["intercept"]),
+            missing_code=arrays["missing_code"],
+        )

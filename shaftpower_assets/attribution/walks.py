@@ -1,0 +1,102 @@
+"""Compiled walks over the arrays of a `TreeEnsemble`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numba import njit
+
+if TYPE_CHECKING:
+    from shaftpower_assets.attribution.trees import Nodes
+
+# Rows that descend a tree together, so that their cache misses overlap.
+_ABREAST = 16
+
+
+@njit(cache=True, nogil=True)
+def add_leaves(nodes: "Nodes", roots: np.ndarray, X: np.ndarray, totals: np.ndarray) -> None:
+    """Add to each row's total the leaf that it reaches in each tree."""
+    left, right, feature, threshold, missing_left, value, _ = nodes
+    at = np.empty(_ABREAST, np.int32)
+    for root in roots:
+        for start in range(0, len(X), _ABREAST):
+            count = min(_ABREAST, len(X) - start)
+            for lane in range(count):
+                at[lane] = root
+            moving = True
+            while moving:
+                moving = False
+                for lane in range(count):
+                    node = at[lane]
+                    if left[node] >= 0:
+                        x = X[start + lane, feature[node]]
+                        goes_left = (x <= threshold[node]) | ((x != x) & missing_left[node])
+                        # Arithmetic, because a branch here is mispredicted half the time.
+                        at[lane] = right[node] + goes_left * (left[node] - right[node])
+                        moving = True
+            for lane in range(count):
+                totals[start + lane] += value[at[lane]]
+
+
+@njit(cache=True, nogil=True)
+def add_leaf_steps(
+    nodes: "Nodes",
+    roots: np.ndarray,
+    X: np.ndarray,
+    column: int,
+    points: np.ndarray,
+    steps: np.ndarray,
+) -> None:
+    """Add to `steps[row, i]` the change in prediction as `column` reaches sorted `points[i]`."""
+    left, right, feature, threshold, missing_left, value, _ = nodes
+    # Branches still to walk, each with its own run of the points.
+    pending = np.empty((len(points) + 1, 3), np.int64)
+    for root in roots:
+        for row in range(len(X)):
+            pending[0, 0], pending[0, 1], pending[0, 2] = root, 0, len(points)
+            count = 1
+            while count:
+                count -= 1
+                node, first, stop = pending[count, 0], pending[count, 1], pending[count, 2]
+                while left[node] >= 0:
+                    if feature[node] == column:
+                        cut = first
+                        while cut < stop and points[cut] <= threshold[node]:
+                            cut += 1
+                        goes_left = cut > first
+                        if first < cut < stop:
+                            pending[count, 0] = right[node]
+                            pending[count, 1], pending[count, 2] = cut, stop
+                            count, stop = count + 1, cut
+                    else:
+                        x = X[row, feature[node]]
+                        goes_left = x <= threshold[node] or (x != x and missing_left[node])
+                    node = left[node] if goes_left else right[node]
+                steps[row, first] += value[node]
+                steps[row, stop] -= value[node]
+
+
+@njit(cache=True, nogil=True)
+def left_share(left_cover: float, right_cover: float) -> float:
+    """The share of a node's training rows that went left; a half if it had none."""
+    total = left_cover + right_cover
+    return left_cover / total if total > 0 else 0.5
+
+
+@njit(cache=True, nogil=True)
+def tree_means(nodes: "Nodes", roots: np.ndarray) -> np.ndarray:
+    """Each tree's leaves, weighted by the shares of the training rows along their paths."""
+    left, right, _, _, _, value, cover = nodes
+    means = np.empty(len(roots))
+    for tree in range(len(roots)):
+        mean = 0.0
+        pending = [(roots[tree], 1.0)]
+        while pending:
+            node, weight = pending.pop()
+            if left[node] < 0:
+                mean += weight * value[node]
+            else:
+                share = left_share(cover[left[node]], cover[right[node]])
+                pending.append((right[node], weight * (1 - share)))
+                pending.append((left[node], weight * share))
+        means[tree] = mean
+    return means
