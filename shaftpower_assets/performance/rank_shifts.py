@@ -1,0 +1,107 @@
+"""For each voyage whose factors rank unusually, the conditions that differed."""
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.features.catalogue import STANDARD_PREDICTORS, available
+
+SMALLEST_SHIFT = 2  # places; neighbours swap all the time
+NOTABLE_DIFFERENCE = 0.25  # of the condition's standard deviation over the whole record
+COLUMNS = [
+    "voyage",
+    "factor",
+    "rank",
+    "usual_rank",
+    "condition",
+    "unit",
+    "voyage_mean",
+    "usual_mean",
+    "voyage_sd",
+    "usual_sd",
+    "finding",
+]
+
+
+def rank_shifts(factor_ranks: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each factor whose rank on a voyage is clearly not its rank over the whole record.
+
+    Ranks are the vessel model's, which share one reference. An attribution grows when its
+    condition sits far from the ship's usual value or varies widely, so both are compared.
+    """
+    ranks = factor_ranks[factor_ranks["basis"] == "vessel_model"]
+    usual = ranks[ranks["voyage"] == "all"]
+    shifts = ranks.merge(usual, on="factor", suffixes=("", "_usual"))
+    shifts = shifts.rename(columns={"rank_usual": "usual_rank"})
+    shifts = shifts[
+        ((shifts["rank"] - shifts["usual_rank"]).abs() >= SMALLEST_SHIFT)
+        & ~shifts["usual_rank"].between(shifts["rank_low"], shifts["rank_high"])
+    ]
+    if shifts.empty:
+        return pd.DataFrame(columns=COLUMNS)
+    candidates = shifts.merge(_conditions(table), on=["voyage", "factor"], how="left")
+    # Distance from the usual value, as a ratio to the record's own: above 1 lifts a rank.
+    candidates["evidence"] = np.sign(candidates["usual_rank"] - candidates["rank"]) * (
+        np.hypot(candidates["voyage_mean"] - candidates["usual_mean"], candidates["voyage_sd"])
+        / candidates["usual_sd"]
+        - 1
+    )
+    best = candidates.sort_values("evidence", ascending=False, kind="stable")
+    best = best.drop_duplicates(["voyage", "factor"]).sort_index(ignore_index=True)
+    best["finding"] = [_finding(shift) for shift in best.to_dict("records")]
+    return best[COLUMNS]
+
+
+def _conditions(table: pd.DataFrame) -> pd.DataFrame:
+    """Each voyage's mean and spread of each condition, beside the whole record's."""
+    parts = []
+    voyages = table.groupby("voyage", sort=False)
+    for name in available(table, STANDARD_PREDICTORS):
+        about = STANDARD_PREDICTORS[name]
+        parts.append(
+            pd.DataFrame(
+                {
+                    "factor": about.factor,
+                    "condition": about.label,
+                    "unit": about.unit,
+                    "voyage_mean": voyages[name].mean(),
+                    "usual_mean": table[name].mean(),
+                    "voyage_sd": voyages[name].std(ddof=0),
+                    "usual_sd": table[name].std(ddof=0),
+                }
+            )
+        )
+    return pd.concat(parts).reset_index()
+
+
+def _finding(shift: dict) -> str:
+    rose = shift["rank"] < shift["usual_rank"]
+    moved = (
+        f"{shift['factor'].capitalize()} {'rose' if rose else 'fell'} from rank "
+        f"{shift['usual_rank']} to {shift['rank']}"
+    )
+    return f"{moved}: {_cause(shift, rose)}."
+
+
+def _cause(shift: dict, rose: bool) -> str:
+    if shift["factor"] == "hull":
+        return f"the hull was {'far from' if rose else 'near'} its average state"
+    if np.isnan(shift["voyage_mean"]):
+        return "this voyage has no readings of it"
+    if not shift["evidence"] > NOTABLE_DIFFERENCE:
+        return (
+            f"its conditions do not explain that, and others mattered {'less' if rose else 'more'}"
+        )
+
+    def amount(key: str) -> str:
+        digits = 2 if shift["usual_sd"] < 1 else 1 if shift["usual_sd"] < 10 else 0
+        return f"{shift[key]:.{digits}f} {shift['unit']}".replace(" °", "°")
+
+    condition = shift["condition"].lower()
+    if rose and abs(shift["voyage_mean"] - shift["usual_mean"]) > shift["voyage_sd"] / 2:
+        return (
+            f"{condition} averaged {amount('voyage_mean')}, against {amount('usual_mean')} usually"
+        )
+    return (
+        f"{condition} varied {'more' if rose else 'less'} than usual "
+        f"(± {amount('voyage_sd')} against ± {amount('usual_sd')})"
+    )
