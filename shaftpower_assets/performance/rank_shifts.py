@@ -6,7 +6,7 @@ import pandas as pd
 from shaftpower_assets.features.catalogue import STANDARD_PREDICTORS, available
 
 SMALLEST_SHIFT = 2  # places; neighbours swap all the time
-NOTABLE_DIFFERENCE = 0.25  # of the condition's standard deviation over the whole record
+NOTABLE_CHANGE = 0.1  # as a share of the whole record's figure
 COLUMNS = [
     "voyage",
     "factor",
@@ -83,14 +83,19 @@ def _finding(shift: dict) -> str:
 
 
 def _cause(shift: dict, rose: bool) -> str:
+    effect_kw, usual_kw = shift["mean_abs_shap_kw"], shift["mean_abs_shap_kw_usual"]
+    if (effect_kw - usual_kw) * (1 if rose else -1) <= NOTABLE_CHANGE * usual_kw:
+        return (
+            f"its effect was {effect_kw:,.0f} kW against {usual_kw:,.0f} kW usually, "
+            f"but others mattered {'less' if rose else 'more'}"
+        )
     if shift["factor"] == "hull":
-        return f"the hull was {'far from' if rose else 'near'} its average state"
+        state = "cleaner" if shift["mean_shap_kw"] < 0 else "more fouled"
+        return f"the hull was {f'{state} than' if rose else 'near'} its average state"
     if np.isnan(shift["voyage_mean"]):
         return "this voyage has no readings of it"
-    if not shift["evidence"] > NOTABLE_DIFFERENCE:
-        return (
-            f"its conditions do not explain that, and others mattered {'less' if rose else 'more'}"
-        )
+    if not shift["evidence"] > NOTABLE_CHANGE:
+        return "no single condition explains that"
 
     def amount(key: str) -> str:
         digits = 2 if shift["usual_sd"] < 1 else 1 if shift["usual_sd"] < 10 else 0
