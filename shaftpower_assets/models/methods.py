@@ -1,0 +1,51 @@
+"""Fitting a voyage or a vessel by the method that its settings name."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from shaftpower_assets.errors import NotEnoughData
+from shaftpower_assets.intake.records import Event
+from shaftpower_assets.models import standard
+from shaftpower_assets.models.fit import Fit
+from shaftpower_assets.settings.vessel import VesselSettings
+
+LEAST_VOYAGE_ROWS = 100
+LEAST_VESSEL_ROWS = 30
+LEAST_HOURS = 6.0
+
+
+def fit_voyage(table: pd.DataFrame, settings: VesselSettings, threads: int = 1) -> Fit:
+    """A model of one voyage's engineered rows, and of nothing else."""
+    _require(table, LEAST_VOYAGE_ROWS, "a voyage's own model")
+    if settings.method == "paper":
+        from shaftpower_assets.models import paper
+
+        return paper.fit_voyage(table, settings, threads)
+    return standard.fit_voyage(table, settings.model.seed, threads)
+
+
+def fit_vessel(
+    table: pd.DataFrame,
+    events: Sequence[Event],
+    settings: VesselSettings,
+    threads: int = 1,
+    sisters: standard.Sisters | None = None,
+) -> Fit:
+    """A model of all voyages' engineered rows. The paper's method ignores events and sisters."""
+    _require(table, LEAST_VESSEL_ROWS, "a vessel's model")
+    if settings.method == "paper":
+        from shaftpower_assets.models import paper
+
+        return paper.fit_vessel(table, settings, threads)
+    return standard.fit_vessel(table, events, sisters or {}, settings.model.seed, threads)
+
+
+def _require(table: pd.DataFrame, least_rows: int, purpose: str) -> None:
+    hours = table["period_h"].sum() if len(table) else 0.0
+    if len(table) < least_rows or hours < LEAST_HOURS:
+        raise NotEnoughData(
+            f"Not enough data: {purpose} needs at least {least_rows} rows of steady sailing with "
+            f"power and speed, covering {LEAST_HOURS:g} hours or more. Usable now: {len(table)}, "
+            f"covering {hours:.1f} hours."
+        )

@@ -1,0 +1,177 @@
+"""Forward validation: every candidate predicts each stretch of time from what came before it.
+
+A stretch is then scored with the candidate, and the interval, that the stretches before it
+favoured. So no score comes from rows that fitting, selection or calibration saw.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.features.catalogue import available
+from shaftpower_assets.models.corrected_law import TREE_PREDICTORS, CorrectedLaw, tree_inputs
+from shaftpower_assets.models.families import fit_family
+from shaftpower_assets.models.intervals import Interval
+from shaftpower_assets.models.power_law import PowerLaw
+from shaftpower_assets.models.robust_fit import noise_of
+from shaftpower_assets.models.search import grid_predictions, settings_of
+from shaftpower_assets.models.stretches import thinned
+
+BARE_LAW = "power_law"
+
+GRIDS: dict[str, dict[str, list[Any]]] = {
+    "random_forest": {
+        "n_estimators": [20],
+        "max_depth": [2, 5],
+        "min_samples_leaf": [10],
+        "max_features": [0.5],
+    },
+    "catboost": {
+        "iterations": [20, 60],
+        "depth": [3],
+        "learning_rate": [0.05],
+        "border_count": [32],
+    },
+    "xgboost": {
+        "n_estimators": [20, 60],
+        "max_depth": [3],
+        "learning_rate": [0.04],
+        "min_child_weight": [10],
+        "max_bin": [32],
+    },
+    "lightgbm": {
+        "n_estimators": [20, 60],
+        "num_leaves": [6],
+        "learning_rate": [0.04],
+        "min_child_samples": [10],
+        "max_bin": [32],
+    },
+}
+
+LEAST_TRAINING_ROWS = 15
+MAX_TREE_BLOCKS = 2000
+# Trees must beat the bare law by this share of its error, or the simpler model stays.
+REQUIRED_GAIN = 0.01
+_OUTLIER_SIGMAS = 3.0
+
+
+class Candidate(NamedTuple):
+    family: str
+    parameters: dict[str, Any]
+
+
+CANDIDATES = [Candidate(BARE_LAW, {})] + [
+    Candidate(family, dict(setting))
+    for family, grid in GRIDS.items()
+    for setting in settings_of(grid)
+]
+
+
+@dataclass(frozen=True)
+class Training:
+    """A fitted law, and what it leaves for the trees to learn."""
+
+    law: PowerLaw
+    inputs: pd.DataFrame
+    residuals: np.ndarray
+
+    @classmethod
+    def of(cls, blocks: pd.DataFrame, sisters: Sequence[pd.DataFrame]) -> "Training":
+        law, residuals = PowerLaw.fit_with_residuals(blocks, sisters)
+        kept = thinned(len(residuals), MAX_TREE_BLOCKS)
+        pooled = pd.concat([blocks, *sisters]).iloc[kept]
+        inputs = tree_inputs(pooled, available(blocks, TREE_PREDICTORS), law)
+        limit = _OUTLIER_SIGMAS * noise_of(residuals)
+        return cls(law, inputs.loc[:, inputs.nunique() > 1], residuals[kept].clip(-limit, limit))
+
+    def fit(self, candidate: Candidate, seed: int) -> CorrectedLaw:
+        if candidate.family == BARE_LAW or self.inputs.empty:
+            return CorrectedLaw(self.law, None)
+        return CorrectedLaw(
+            self.law, fit_family(*candidate, self.inputs, self.residuals, seed=seed)
+        )
+
+    def predict_all(self, test: pd.DataFrame, seed: int, threads: int) -> np.ndarray:
+        """Candidates by rows, in kW."""
+        logs = np.zeros((len(CANDIDATES), len(test)))
+        if not self.inputs.empty:
+            unseen = tree_inputs(test, list(self.inputs), self.law)
+
+            def predict_family(family: str) -> None:
+                for setting, predicted in grid_predictions(
+                    family, GRIDS[family], self.inputs, self.residuals, unseen, seed=seed
+                ):
+                    logs[CANDIDATES.index(Candidate(family, dict(setting)))] = predicted
+
+            for family in GRIDS:
+                predict_family(family)
+        return self.law.predict(test) * np.exp(logs)
+
+
+@dataclass(frozen=True)
+class Fold:
+    stretch: int
+    test: pd.DataFrame
+    predicted_kw: np.ndarray  # candidates by rows
+
+    @property
+    def measured_kw(self) -> np.ndarray:
+        return self.test["shaft_power_kw"].to_numpy(float)
+
+
+def earlier(rows: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["time"] < test["time"].iloc[0]]
+
+
+def forward_folds(
+    table: pd.DataFrame,
+    blocks: pd.DataFrame,
+    sisters: Sequence[pd.DataFrame],
+    seed: int,
+    threads: int,
+) -> list[Fold]:
+    """A fold for each stretch that has enough rows before it."""
+    folds = []
+    for stretch, test in table.groupby("stretch"):
+        if len(earlier(table, test)) >= LEAST_TRAINING_ROWS:
+            kin = [rows for sister in sisters if len(rows := earlier(sister, test))]
+            training = Training.of(earlier(blocks, test), kin)
+            folds.append(Fold(stretch, test, training.predict_all(test, seed, threads)))
+    return folds
+
+
+def errors_kw(folds: Sequence[Fold]) -> np.ndarray:
+    """Each candidate's mean absolute error."""
+    total_kw = sum(np.abs(fold.predicted_kw - fold.measured_kw).sum(axis=1) for fold in folds)
+    return np.divide(total_kw, sum(len(fold.test) for fold in folds))
+
+
+def choose(folds: Sequence[Fold], family: str | None = None) -> int:
+    """The index of the best candidate, among all or within one family."""
+    errors = errors_kw(folds) if folds else np.ones(len(CANDIDATES))
+    errors[0] *= 1 - REQUIRED_GAIN
+    allowed = [index for index, c in enumerate(CANDIDATES) if family in (None, c.family)]
+    return min(allowed, key=lambda index: errors[index])
+
+
+def calibrate(folds: Sequence[Fold], chosen: int) -> Interval:
+    return Interval.from_errors(
+        np.concatenate([fold.measured_kw for fold in folds]),
+        np.concatenate([fold.predicted_kw[chosen] for fold in folds]),
+        stretches=len(folds),
+    )
+
+
+def search_table(folds: Sequence[Fold]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "family": [candidate.family for candidate in CANDIDATES],
+            "parameters": [json.dumps(candidate.parameters) for candidate in CANDIDATES],
+            "cv_mae_kw": errors_kw(folds),
+            "chosen": np.arange(len(CANDIDATES)) == choose(folds),
+        }
+    )

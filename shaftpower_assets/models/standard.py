@@ -1,0 +1,115 @@
+"""The standard method: choose a corrected power law by forward validation, and score it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.features.catalogue import HULL_PREDICTORS, STANDARD_PREDICTORS, available
+from shaftpower_assets.intake.records import Event
+from shaftpower_assets.models import baselines, selection, stretches
+from shaftpower_assets.models.experience import Experience
+from shaftpower_assets.models.fit import Fit
+from shaftpower_assets.models.history import History
+from shaftpower_assets.models.power_model import Facts, PowerModel
+from shaftpower_assets.models.scores import WHOLE_RECORD, coverage_pct, score_row
+from shaftpower_assets.models.selection import CANDIDATES, Fold
+
+# In metrics: the whole procedure, whose choice of family can differ from one stretch to the next.
+STANDARD = "standard"
+
+Sisters = Mapping[str, tuple[pd.DataFrame, Sequence[Event]]]
+
+
+@dataclass(frozen=True)
+class Selected:
+    model: PowerModel
+    table: pd.DataFrame
+    folds: list[Fold]
+    split: str
+
+
+def fit_voyage(table: pd.DataFrame, seed: int, threads: int) -> Fit:
+    selected = select(table, None, {}, seed, threads)
+    return _scored(selected, str(table["voyage"].iloc[0]), {"cubic_law": baselines.cubic_law_kw})
+
+
+def fit_vessel(
+    table: pd.DataFrame, events: Sequence[Event], sisters: Sisters, seed: int, threads: int
+) -> Fit:
+    selected = select(table, events, sisters, seed, threads)
+    rivals = {"cubic_law": baselines.cubic_law_kw, "paper_forest": baselines.forest(seed, threads)}
+    return _scored(selected, WHOLE_RECORD, rivals)
+
+
+def select(
+    table: pd.DataFrame, events: Sequence[Event] | None, sisters: Sisters, seed: int, threads: int
+) -> Selected:
+    """The model of all the rows. Without `events`, not even none, it has no hull predictors."""
+    table = table.sort_values("time", kind="stable", ignore_index=True)
+    history = None if events is None else History.of(table, events)
+    table = (history.dated(table) if history else table).assign(stretch=stretches.by_voyage(table))
+    split = "later_voyages"
+    if (
+        table["time"] < table.groupby("stretch")["time"].min().max()
+    ).sum() < selection.LEAST_TRAINING_ROWS:
+        table, split = table.assign(stretch=stretches.by_time(table)), "later_block"
+    blocks = _blocks(table)
+    kin = [
+        _blocks(History.of(rows, log).dated(rows.sort_values("time")).assign(stretch=0))
+        for _, (rows, log) in sorted(sisters.items())
+        if len(rows)
+    ]
+    folds = selection.forward_folds(table, blocks, kin, seed, threads)
+    chosen = selection.choose(folds)
+    fitted = selection.Training.of(blocks, kin).fit(CANDIDATES[chosen], seed)
+    predictors = available(table, STANDARD_PREDICTORS | HULL_PREDICTORS)
+    facts = Facts(
+        family=CANDIDATES[chosen].family,
+        predictors=tuple(predictors),
+        experience=Experience.of(table, predictors),
+        interval=selection.calibrate(folds, chosen),
+        law=fitted.law,
+        history=history,
+    )
+    return Selected(PowerModel(facts, fitted.trees), table, folds, split)
+
+
+def _blocks(table: pd.DataFrame) -> pd.DataFrame:
+    names = ["shaft_power_kw", "wind_is_derived", *STANDARD_PREDICTORS, *HULL_PREDICTORS]
+    return stretches.averaged(table, available(table, names))
+
+
+def _scored(selected: Selected, voyage: str, rivals: Mapping[str, baselines.Baseline]) -> Fit:
+    """Score the later half of the stretches, each by the choices that those before it support."""
+    table, folds, split = selected.table, selected.folds, selected.split
+    first_scored = (table["stretch"].max() + 1) // 2
+    scored = [
+        (fold, folds[:index]) for index, fold in enumerate(folds) if fold.stretch >= first_scored
+    ]
+    test = pd.concat([fold.test for fold, _ in scored])
+    held_out = pd.concat([_held_out(fold, before) for fold, before in scored], ignore_index=True)
+    predictions = {STANDARD: held_out["predicted_kw"].to_numpy()}
+    for family in dict.fromkeys(candidate.family for candidate in CANDIDATES):
+        predictions[family] = np.concatenate(
+            [fold.predicted_kw[selection.choose(before, family)] for fold, before in scored]
+        )
+    for name, rival in rivals.items():
+        predictions[name] = np.concatenate(
+            [rival(selection.earlier(table, fold.test), fold.test) for fold, _ in scored]
+        )
+    metrics = [score_row(voyage, name, split, test, kw) for name, kw in predictions.items()]
+    metrics[0]["coverage_pct"] = coverage_pct(held_out.dropna(subset="low_kw"))
+    metrics.append(score_row(voyage, STANDARD, "train", table, selected.model.predict(table)))
+    return Fit(selected.model, pd.DataFrame(metrics), selection.search_table(folds), held_out)
+
+
+def _held_out(fold: Fold, before: Sequence[Fold]) -> pd.DataFrame:
+    chosen = selection.choose(before)
+    predicted_kw = fold.predicted_kw[chosen]
+    low_kw, high_kw = (
+        selection.calibrate(before, chosen).around(predicted_kw) if before else (np.nan, np.nan)
+    )
+    rows = fold.test[["time", "voyage", "period_h", "shaft_power_kw"]]
+    return rows.assign(predicted_kw=predicted_kw, low_kw=low_kw, high_kw=high_kw)
