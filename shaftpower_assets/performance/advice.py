@@ -5,7 +5,7 @@ from datetime import date
 
 from shaftpower_assets.performance.results import Advice, Estimate
 
-# Speed loss in percent. Each point costs about 3% of power.
+# Speed changes in percent. Each point costs about 3% of power.
 CLEAN_AT = -3.0
 WATCH_AT = -1.5
 IMPLAUSIBLE_GAIN = 3.0
@@ -20,48 +20,56 @@ class Evidence:
     day: date
     loss: Estimate  # against the reference period
     extra_power_pct: float
-    log_drift: Estimate | None  # of the speed log against satellite speed, since the reference
-    last_cleaning: date | None  # since the reference
-    since_cleaning: Estimate  # the loss that a cleaning should win back
-    since_cleaning_by_satellite: Estimate
+    log_drift: Estimate | None  # of the speed log against ground speed, since the reference
+    last_cleaning: date | None  # if it came after the reference
+    recoverable: Estimate  # the loss since that cleaning, else since the reference
+    recoverable_over_ground: Estimate  # the same without trusting the speed log
     was_serviced: bool  # any event since the reference that could explain a gain
-    frozen_sensor: str | None
-    payback_months: float | None
+    knows_depth: bool
+
+    @property
+    def log_has_drifted(self) -> bool:
+        """Currents can mimic a slight drift, so that counts only where it could mislead."""
+        drift = self.log_drift
+        if drift is None or abs(drift.value) < LOG_DRIFT or drift.low <= 0 <= drift.high:
+            return False
+        is_certain = min(abs(drift.low), abs(drift.high)) >= LOG_DRIFT
+        losses = self.loss, self.recoverable, self.recoverable_over_ground
+        return is_certain or any(map(_is_slower, losses))
 
 
-def advise(seen: Evidence) -> tuple[Advice, str]:
-    """Cleaning is advised only if the speed log and the satellite speed both call for it."""
+def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
+    """Cleaning is advised only if the speed log and the ground speed both call for it."""
     state = _state(seen)
-    if seen.frozen_sensor:
-        return "check sensor", (
-            f"The {seen.frozen_sensor} reading was frozen for much of the last weeks, so the "
-            "hull cannot be judged until it is repaired."
+    is_fouled = _is_fouled(seen.recoverable) and _is_fouled(seen.recoverable_over_ground)
+    if seen.log_drift and seen.log_has_drifted:
+        state += (
+            f" Her speed log reads {_amount(seen.log_drift, 'higher', 'lower')} against ground "
+            "speed than in the reference period."
         )
-    is_fouled = _is_fouled(seen.since_cleaning) and _is_fouled(seen.since_cleaning_by_satellite)
-    if not is_fouled and seen.log_drift and _has_drifted(seen.log_drift):
-        return "check sensor", (
-            f"{state}, but the speed log now reads {_amount(seen.log_drift, 'higher', 'lower')} "
-            "against ground speed than it did then. Calibrate it before judging the hull."
+        if not is_fouled:
+            return "check sensor", f"{state} Calibrate it before judging the hull."
+    if is_fouled and (payback_months or 0) > LONGEST_PAYBACK_MONTHS:
+        return "watch", f"{state} A cleaning would take over a year to pay back."
+    if is_fouled and not seen.knows_depth:
+        return "clean", (
+            f"{state} Depth is not reported: unless she has moved to shallow water, inspect the "
+            "hull and propeller, and plan a cleaning."
         )
+    if is_fouled:
+        return "clean", f"{state} Inspect the hull and propeller, and plan a cleaning."
+    if _is_slower(seen.recoverable):
+        return "watch", f"{state} That is not yet a clear case for cleaning."
+    if _is_slower(seen.loss):
+        return "watch", f"{state} That cleaning left some of the loss, so inspect the coating."
     if seen.loss.low > IMPLAUSIBLE_GAIN and not seen.was_serviced:
         return "check sensor", (
-            f"{state}, and no event explains it. Check the power meter, or add the cleaning to "
-            "events.csv."
+            f"{state} No event explains the gain: check the power meter, or add the missing "
+            "cleaning to events.csv."
         )
-    if seen.last_cleaning:
-        change = _amount(seen.since_cleaning, "faster", "slower")
-        state += f", and {change} than just after the cleaning on {seen.last_cleaning}"
-    if is_fouled and (seen.payback_months or 0) > LONGEST_PAYBACK_MONTHS:
-        return "watch", f"{state}. A cleaning would take over a year to pay back."
-    if is_fouled:
-        return "clean", f"{state}. Inspect the hull and propeller, and plan a cleaning."
-    if _is_slower(seen.since_cleaning):
-        return "watch", f"{state}. That is not yet a clear case for cleaning."
-    if _is_slower(seen.loss):
-        return "watch", f"{state}. That cleaning did not restore her, so inspect the coating."
-    if seen.since_cleaning.low < CLEAN_AT:
-        return "not enough data", f"{state}. The days scatter too much to rule out fouling."
-    return "fine", f"{state}."
+    if seen.recoverable.low < CLEAN_AT:
+        return "not enough data", f"{state} The days scatter too much to rule out fouling."
+    return "fine", state
 
 
 def _is_fouled(loss: Estimate) -> bool:
@@ -72,17 +80,16 @@ def _is_slower(loss: Estimate) -> bool:
     return loss.value <= WATCH_AT and loss.high < 0
 
 
-def _has_drifted(drift: Estimate) -> bool:
-    return abs(drift.value) >= LOG_DRIFT and not drift.low <= 0 <= drift.high
-
-
 def _state(seen: Evidence) -> str:
-    more = "more" if seen.extra_power_pct >= 0 else "less"
-    return (
+    state = (
         f"On {seen.day} the ship was {_amount(seen.loss, 'faster', 'slower')} at the same power "
-        f"than in the reference period ({abs(seen.extra_power_pct):.0f}% {more} power at the "
-        "same speed)"
+        f"than in the reference period, or took {abs(seen.extra_power_pct):.0f}% "
+        f"{'more' if seen.extra_power_pct >= 0 else 'less'} power at the same speed."
     )
+    if seen.last_cleaning:
+        change = _amount(seen.recoverable, "faster", "slower")
+        state += f" She was {change} than just after the cleaning on {seen.last_cleaning}."
+    return state
 
 
 def _amount(change: Estimate, up: str, down: str) -> str:

@@ -38,7 +38,10 @@ TERM_PRIORS = {
     "head_wave": Prior(0.01, 0.015),
     "swell": Prior(0.005, 0.01),
     "head_swell": Prior(0.005, 0.01),
+    "unsettled": Prior(0.01, 0.03),
     "shallows": Prior(0.8, 0.6),
+    # Where the speed log fails, ground speed stands in, and the two differ by the log's error.
+    "without_log": Prior(0.0, 0.06),
     # Kept near the effect of viscosity, or it would stand in for the date.
     "temperature": Prior(-0.002, 0.001),
 }
@@ -63,23 +66,35 @@ def outside_limits(table: pd.DataFrame, beam_m: float | None) -> dict[str, np.nd
     }
 
 
-def daily_means(rows: pd.DataFrame) -> pd.DataFrame:
+def daily_means(table: pd.DataFrame, is_outside: np.ndarray) -> pd.DataFrame:
     """By date: ln(power), the terms, the speed log's error as ln(ratio), and a weight up to 1.
 
     Averaging first makes a log and noon reports alike, and cancels most sensor noise.
     """
+    rows = table[~is_outside]
     by_row = _terms(rows).assign(
         ln_power=np.log(rows["shaft_power_kw"]), log_error=_log_error(rows)
     )
-    date = rows["time"].dt.tz_localize(None).dt.floor("D").rename("date")
+    date = _dates(rows)
     hours = by_row.notna().mul(rows["period_h"], axis=0).groupby(date).sum()
     days = by_row.mul(rows["period_h"], axis=0).groupby(date).sum() / hours
     days["weight"] = np.minimum(hours["ln_power"] / FULL_DAY_H, 1)
     days = days[hours["ln_power"] >= FEWEST_HOURS]
+    days["unsettled"] = _unsettled(table).reindex(days.index)
     terms = list(TERM_PRIORS)
     # An unknown condition counts as the ship's average one.
     days[terms] = (days[terms] - days[terms].mean()).fillna(0)
     return days
+
+
+def _dates(rows: pd.DataFrame) -> pd.Series:
+    return rows["time"].dt.tz_localize(None).dt.floor("D").rename("date")
+
+
+def _unsettled(table: pd.DataFrame) -> pd.Series:
+    """The wind of the last three days. Its sea lingers, and one reading at noon can miss it."""
+    wind = pd.Series(values(table, "wind_speed_ms") / MAX_WIND_MS, table.index)
+    return (wind**2).groupby(_dates(table)).mean().rolling("3D").mean()
 
 
 def _beam_m(table: pd.DataFrame) -> float:
@@ -106,6 +121,7 @@ def _terms(rows: pd.DataFrame) -> pd.DataFrame:
         "any_wind": wind**2,
         # An echo sounder loses the bottom in deep water.
         "shallows": np.nan_to_num((draft_m / values(rows, "water_depth_m")) ** 2, posinf=0),
+        "without_log": np.isnan(values(rows, "speed_through_water_kn")).astype(float),
         "temperature": values(rows, "sea_temperature_c"),
     }
     for sea in ("wave", "swell"):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from shaftpower_assets.intake.records import Event
 from shaftpower_assets.performance.hull_days import TERM_PRIORS
+from shaftpower_assets.performance.hull_periods import day_numbers
 from shaftpower_assets.performance.trend import Pace, Trend, fit_trend
 
 # How far each kind of event may move ln(power). None is presumed to help.
@@ -19,26 +21,25 @@ JUMP_SDS = {
 }
 EXPONENT_RANGE = (2.7, 4.5)
 
+Percent = TypeVar("Percent", float, np.ndarray)
+
 
 @dataclass(frozen=True)
 class HullTrack:
-    """Methods give columns of value, low and high in percent, for `days` against `since`."""
+    """The power that the hull adds, and what that means in speed."""
 
     power: Trend  # of ln(power)
     exponent: float  # of speed in power, at the ship's usual speed
 
     def speed_change_pct(self, days: np.ndarray, since: np.ndarray) -> np.ndarray:
+        """Speed on `days` against that over `since`: columns of value, low and high."""
         return self.as_speed_pct(self.power.change(days, since))[:, [0, 2, 1]]
 
     def as_speed_pct(self, ln_power: np.ndarray) -> np.ndarray:
         return 100 * np.expm1(-ln_power / self.exponent)
 
-    def as_power_pct(self, speed_pct: np.ndarray) -> np.ndarray:
+    def as_power_pct(self, speed_pct: Percent) -> Percent:
         return 100 * ((1 + speed_pct / 100) ** -self.exponent - 1)
-
-
-def day_numbers(dates: object) -> np.ndarray:
-    return np.asarray(dates, dtype="datetime64[D]").astype(int)
 
 
 def jumps(events: Sequence[Event]) -> dict[int, float]:
@@ -48,7 +49,7 @@ def jumps(events: Sequence[Event]) -> dict[int, float]:
 
 
 def fit_track(days: pd.DataFrame, events: Sequence[Event]) -> HullTrack:
-    pace = Pace(steady_per_year=0.15, wander_per_month=0.02, jumps=jumps(events), least_noise=0.005)
+    pace = Pace(steady_per_year=0.15, wander_per_month=0.02, jumps=jumps(events), least_error=0.005)
     priors = np.array(list(TERM_PRIORS.values()))
 
     def fit() -> Trend:
@@ -69,7 +70,7 @@ def fit_track(days: pd.DataFrame, events: Sequence[Event]) -> HullTrack:
 def fit_log_error(days: pd.DataFrame, events: Sequence[Event]) -> Trend:
     """The trend of ln(speed log / satellite speed), over days that have both."""
     serviced = {day: 0.02 for day in jumps(events)}
-    pace = Pace(steady_per_year=0.03, wander_per_month=0.005, jumps=serviced, least_noise=0.001)
+    pace = Pace(steady_per_year=0.03, wander_per_month=0.005, jumps=serviced, least_error=0.001)
     return fit_trend(
         day_numbers(days.index),
         days["log_error"].to_numpy(),

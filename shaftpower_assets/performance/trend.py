@@ -12,6 +12,7 @@ import numpy as np
 
 KNOT_DAYS = 30
 HUBER_LIMIT = 1.345
+TAIL_FREEDOM = 3
 REWEIGHTINGS = 12
 Z_90 = 1.645
 
@@ -23,7 +24,7 @@ class Pace:
     steady_per_year: float  # between two events
     wander_per_month: float
     jumps: Mapping[int, float]  # by day number
-    least_noise: float  # of one day, however tidy the data
+    least_error: float  # of the instruments, which no number of days averages out
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,13 @@ class Trend:
     covariance: np.ndarray
     coefficients: np.ndarray  # of the terms
     residuals: np.ndarray
+    least_error: float
 
     def change(self, days: np.ndarray, since: np.ndarray) -> np.ndarray:
         """The level on each day less its mean over `since`: columns of value, low and high."""
         contrast = _rise(self.ramps, days) - _rise(self.ramps, since).mean(axis=0)
         variance = ((contrast @ self.covariance) * contrast).sum(axis=1)
-        margin = Z_90 * np.sqrt(np.maximum(variance, 0))
+        margin = Z_90 * np.sqrt(variance + self.least_error**2)
         return (contrast @ self.ramp_heights)[:, None] + margin[:, None] * [0, -1, 1]
 
 
@@ -56,21 +58,26 @@ def fit_trend(
     ramps, ramp_sds = _ramps(days, pace)
     design = np.column_stack([_rise(ramps, days), terms, np.ones(len(days))])
     prior_mean = np.concatenate([np.zeros(len(ramps)), priors[:, 0], [np.median(observed)]])
-    prior_precision = np.diag(np.concatenate([ramp_sds, priors[:, 1], [10]]) ** -2.0)
+    prior_variance = np.concatenate([ramp_sds, priors[:, 1], [10]]) ** 2
+    level = slice(len(ramps))
     surprise = observed - design @ prior_mean
 
     residuals, freedom = surprise - np.median(surprise), 1.0
     for _ in range(REWEIGHTINGS):
-        precision = _precision(days, residuals, weights, freedom, pace.least_noise)
+        precision = _precision(days, residuals, weights, freedom, pace.least_error)
         weighted = design.T * precision
         information = weighted @ design
-        covariance = np.linalg.inv(information + prior_precision)
+        covariance = np.linalg.inv(information + np.diag(1 / prior_variance))
         update = covariance @ (weighted @ surprise)
         residuals = surprise - design @ update
         freedom = max(1 - (covariance * information).sum() / len(days), 0.2)
-    level = slice(len(ramps))
+        # Student's t for the ramps, so that one idle month can foul more than a year at sea.
+        seen = update[level] ** 2 + covariance.diagonal()[level]
+        prior_variance[level] = (TAIL_FREEDOM * ramp_sds**2 + seen) / (TAIL_FREEDOM + 1)
     coefficients = (prior_mean + update)[len(ramps) : -1]
-    return Trend(ramps, update[level], covariance[level, level], coefficients, residuals)
+    return Trend(
+        ramps, update[level], covariance[level, level], coefficients, residuals, pace.least_error
+    )
 
 
 def _ramps(days: np.ndarray, pace: Pace) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,7 @@ AIR_KG_M3 = 1.2
 LENGTH_M = 165.0  # between perpendiculars
 BEAM_M = 27.4
 PROPELLER_DISC_M2 = 30.0
+SERVICE_SPEED_MS = 16 * KNOT_MS
 
 Values = np.ndarray | float
 
@@ -100,15 +101,12 @@ def causes_kw(design: Design, at: Conditions) -> dict[str, np.ndarray]:
     return causes
 
 
-def speed_loss_pct(design: Design, at: Conditions) -> np.ndarray:
-    """Speed against a clean hull's at the same power and draft, in calm water."""
-    fouled = Conditions(at.water_speed_ms, draft_m=at.draft_m, trim_m=at.trim_m, fouling=at.fouling)
-    power = shaft_power_kw(design, fouled)
-    clean_ms = fouled.water_speed_ms
-    for _ in range(4):
-        clean = replace(fouled, ground_speed_ms=clean_ms, fouling=0.0)
-        clean_ms = clean_ms * (power / shaft_power_kw(design, clean)) ** 0.3
-    return 100 * (fouled.water_speed_ms / clean_ms - 1)
+def speed_loss_pct(design: Design, fouling: np.ndarray) -> np.ndarray:
+    """Service speed against a clean hull's speed at the same power, in calm and deep water."""
+    clean_ms = SERVICE_SPEED_MS * np.linspace(1, 2, 1000)
+    clean_kw = shaft_power_kw(design, Conditions(clean_ms))
+    fouled_kw = shaft_power_kw(design, Conditions(SERVICE_SPEED_MS, fouling=fouling))
+    return 100 * (SERVICE_SPEED_MS / np.interp(fouled_kw, clean_kw, clean_ms) - 1)
 
 
 def _block_coefficient(draft_m: Values) -> Values:

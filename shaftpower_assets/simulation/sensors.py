@@ -88,7 +88,7 @@ def noon_reports(rows: pd.DataFrame) -> pd.DataFrame:
     steaming = rows[rows["shaft_power_kw"] > 0].groupby(noon)
     means = ["shaft_power_kw", "speed_over_ground_kn", "speed_through_water_kn"]
     seen = ["voyage", "draft_fore_m", "draft_aft_m", "heading_deg", "wind_speed_ms"]
-    seen += ["wind_from_deg", "wave_height_m", "wave_from_deg", "sea_temperature_c"]
+    seen += ["wind_from_deg", "wave_height_m", "wave_from_deg", "water_depth_m"]
     reports = pd.concat(
         [steaming["period_h"].sum(), steaming[means].mean(), steaming[seen].last()], axis=1
     )

@@ -28,7 +28,7 @@ class SimulatedShip:
 
     `events` has a date and an event. `truth` is aligned with `rows`: a column of kW for each
     factor and for `unexplained`, which sum to `power_kw`, and `speed_loss_pct` against a clean
-    hull. Its `speed` is over ground, so `speed` + `current` is the speed through water's part.
+    hull at 16 kn. Its `speed` is over ground, so `speed` + `current` is the speed through water's part.
     """
 
     rows: pd.DataFrame
@@ -131,7 +131,7 @@ def _truth(
     # Wave period, drift and ship motions matter at sea, and no column of the log holds them.
     truth["unexplained"] = truth.sum(axis=1) * 0.02 * wander(rng, world["hours"].to_numpy(), 5)
     truth["power_kw"] = truth.sum(axis=1)
-    truth["speed_loss_pct"] = np.where(under_way, resistance.speed_loss_pct(design, at), np.nan)
+    truth["speed_loss_pct"] = resistance.speed_loss_pct(design, np.asarray(at.fouling))
     return truth
 
 
