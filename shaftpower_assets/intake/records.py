@@ -5,9 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-EventKind = Literal[
-    "dry_dock", "hull_cleaning", "propeller_polish", "inspection", "sensor_calibration"
-]
+from shaftpower_assets.settings.sources import DateOrder, EventKind
+
+# Times in the records of files are microseconds since 1970, UTC.
+HOUR = 3_600_000_000
+Interval = tuple[int, int]
 
 
 class Record(BaseModel):
@@ -44,6 +46,104 @@ class Voyage(Record):
     start: datetime
     end: datetime
 
+    @property
+    def shelf_name(self) -> str:
+        return f"voyage-{self.rows_hash}.parquet"
+
+
+class Stretch(Record):
+    """A file's rows under one voyage name, within one month."""
+
+    voyage: str | None
+    start: int
+    end: int
+    digest: str  # changes when these rows do
+
+
+class Part(Record):
+    """One ship's rows in one file: enough to plan its voyages without loading them."""
+
+    key: str
+    vessel: str | None
+    layout: str  # the same for files with the same headers
+    columns: tuple[str, ...]
+    kind: Literal["log", "reports"] | None  # None when the file is too short to tell
+    dates_only: bool
+    rows: int
+    unreadable_rows: int
+    has_findings: bool
+    stretches: tuple[Stretch, ...]
+    departures: tuple[int, ...]
+    moving: tuple[Interval, ...]
+    stopped: tuple[Interval, ...]
+
+    @property
+    def shelf_name(self) -> str:
+        return f"file-{self.key}.parquet"
+
+    @property
+    def findings_name(self) -> str:
+        return f"findings-{self.key}.parquet"
+
+    def shelf_names(self) -> set[str]:
+        return {self.shelf_name, self.findings_name} if self.has_findings else {self.shelf_name}
+
+
+class Contents(Record):
+    """What a readable version of a file holds."""
+
+    parts: tuple[Part, ...] = ()
+    events: tuple[tuple[str | None, Event], ...] = ()  # with the ship's name, if given
+    notes: tuple[str, ...] = ()
+    lacks_power: str = ""  # what to tell the user if no other file supplies it
+
+
+class Attempt(Record):
+    """The outcome of parsing one version of a file under one version of the settings."""
+
+    key: str
+    contents: Contents | None = None
+    reason: str = ""  # why there are no contents
+    source: str = ""  # the files that share a date order
+    order_shown: DateOrder | None = None
+    needs_order: bool = False  # its own dates could be read either way
+    order_given: DateOrder | None = None
+
+
+class ReadFile(Record):
+    """A file in the inbox, and the contents that stand for it."""
+
+    name: str
+    arrival: int  # of the version that `contents` comes from
+    attempt: Attempt
+    refusal: str = ""
+    earlier: Contents | None = None  # the last good version, while this one is refused
+
+    @property
+    def contents(self) -> Contents:
+        return (self.earlier if self.refusal else self.attempt.contents) or Contents()
+
+    def shelf_names(self) -> set[str]:
+        parts = (*self.contents.parts, *(self.attempt.contents or Contents()).parts)
+        return {name for part in parts for name in part.shelf_names()}
+
+
+class Assembly(Record):
+    """How one voyage was put together from files."""
+
+    name: str
+    key: str  # of everything that went in
+    voyage: Voyage | None  # None when no row was left for it
+    files: tuple[str, ...]  # what the file numbers among its origins stand for
+    left_out: dict[str, int]  # rows by outcome
+
+    @property
+    def origins_name(self) -> str:
+        return f"origins-{self.key}.parquet"
+
+    def shelf_names(self) -> set[str]:
+        return {self.origins_name, self.voyage.shelf_name} if self.voyage else {self.origins_name}
+
 
 class VesselIntake(Record):
     """Everything read for one vessel."""
@@ -52,10 +152,16 @@ class VesselIntake(Record):
     events: tuple[Event, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     notes: tuple[str, ...] = ()  # assumptions that the report must state
+    files: tuple[ReadFile, ...] = ()
+    assemblies: tuple[Assembly, ...] = ()
+    left_out: dict[str, int] = {}  # rows that belong to no voyage, by outcome
+    file_findings: tuple[tuple[str, str], ...] = ()  # a file's name, and its findings' shelf name
 
     def shelf_names(self) -> set[str]:
         """The shelf's files that this record needs. All others may be pruned."""
-        raise NotImplementedError
+        needed = [file.shelf_names() for file in self.files]
+        needed += [assembly.shelf_names() for assembly in self.assemblies]
+        return {name for _, name in self.file_findings}.union(*needed)
 
 
 class SharedIntake(Record):
@@ -63,7 +169,8 @@ class SharedIntake(Record):
 
     vessels: dict[str, str] = {}  # each ship's name, and a hash of its share of those files
     refusals: tuple[Refusal, ...] = ()
+    files: tuple[ReadFile, ...] = ()
 
     def shelf_names(self) -> set[str]:
         """The shelf's files that this record needs. All others may be pruned."""
-        raise NotImplementedError
+        return {name for file in self.files for name in file.shelf_names()}

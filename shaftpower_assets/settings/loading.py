@@ -1,0 +1,78 @@
+"""vessel.toml to settings, with mistakes named by file and key."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from shaftpower_assets.errors import InputError
+from shaftpower_assets.settings.vessel import VesselSettings
+
+
+def load_settings(*layers: tuple[str, bytes]) -> VesselSettings:
+    """Merge (file name, TOML) pairs. The last is the vessel's own; the others are defaults."""
+    merged: dict[str, Any] = {}
+    settings = VesselSettings()
+    for name, content in layers:
+        layer = _parse(name, content)
+        # A source describes one layout, so it is replaced whole and never blended with another.
+        defaults = {
+            key: source | {"inherited": True} for key, source in merged.pop("sources", {}).items()
+        }
+        merged = _merge(merged, layer)
+        if isinstance(own := merged.get("sources", {}), dict):
+            merged["sources"] = defaults | own
+        try:
+            settings = VesselSettings.model_validate(merged)
+        except ValidationError as error:
+            raise InputError(name, " ".join(map(_explain, error.errors()))) from None
+    return settings
+
+
+def _parse(name: str, content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(name, "TOML must be UTF-8. Save the file with that encoding.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(name, f"This is not valid TOML: {error}. Correct that line.") from None
+
+
+def _merge(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    merged = defaults | own
+    for key in defaults.keys() & own.keys():
+        if isinstance(defaults[key], dict) and isinstance(own[key], dict):
+            merged[key] = _merge(defaults[key], own[key])
+    return merged
+
+
+def _explain(error: Mapping[str, Any]) -> str:
+    path = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    key = ".".join(path)
+    if error["type"] != "extra_forbidden":
+        return f"{key}: {error['msg'].removeprefix('Value error, ')}."
+    section: type[BaseModel] = VesselSettings
+    for part in path[:-1]:
+        if field := section.model_fields.get(part):
+            section = next(_sections_in(field.annotation), section)
+    # The right key in the wrong table is as common as a misspelling.
+    homes = [known for known in _keys(VesselSettings) if known.split(".")[-1] == path[-1]]
+    nearest = homes or get_close_matches(path[-1], section.model_fields, n=1, cutoff=0)
+    return f"{key} is not a setting; the nearest valid key is {nearest[0]}."
+
+
+def _sections_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)
+
+
+def _keys(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        yield prefix + name
+        for inner in _sections_in(field.annotation):
+            named = "" if inner is field.annotation else "<name>."
+            yield from _keys(inner, f"{prefix}{name}.{named}")
