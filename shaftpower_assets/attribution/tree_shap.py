@@ -37,8 +37,8 @@ from shaftpower_assets.attribution.parallel import row_chunks, thread_map
 from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
 from shaftpower_assets.attribution.walks import left_share
 
-# A thread holds this many rows at most, whatever the size of X.
-_CHUNK_ROWS = 4096
+# The most of X that a thread holds at a time.
+_CHUNK_ROWS, _CHUNK_CELLS = 4096, 2**20
 
 # One split of a tree. Levels count from 1; an edge's number is 2 × level, plus 1 on the right.
 _SPLIT = np.dtype(
@@ -60,13 +60,13 @@ def shap_values(ensemble: TreeEnsemble, X: ArrayLike, threads: int = 1) -> np.nd
     """Rows by features. Each row sums to its prediction less `ensemble.expected_value`."""
     X = np.asarray(X)
     means = ensemble.tree_means
-    ensemble.as_matrix(X[:0])
+    chunk_rows = max(WIDTH, min(_CHUNK_ROWS, _CHUNK_CELLS // len(ensemble.feature_names)))
     values = np.empty(X.shape)
 
     def explain_chunk(rows: slice) -> None:
         values[rows] = _explain_rows(ensemble, means, ensemble.as_matrix(X[rows]))
 
-    thread_map(explain_chunk, row_chunks(len(X), threads, _CHUNK_ROWS), threads)
+    thread_map(explain_chunk, row_chunks(len(X), threads, chunk_rows), threads)
     return values
 
 
@@ -83,7 +83,7 @@ def _explain_rows(ensemble: TreeEnsemble, means: np.ndarray, X: np.ndarray) -> n
     splits = np.empty(sizes.max(initial=0) // 2 + 1, _SPLIT)
     scratch = _aligned(0, np.float32)
     for root, mean in zip(ensemble.roots, means, strict=True):
-        count, levels, distinct = _list_splits(ensemble.nodes, root, mean, features, splits)
+        count, levels, distinct = _list_splits(ensemble.nodes, root, mean, splits)
         if count:
             t, weights = _quadrature((distinct + 1) // 2)
             needed = 3 * (levels + 1) * (len(t) + 1)
@@ -109,14 +109,12 @@ def _aligned(rows: int, kind: type) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _list_splits(
-    nodes: Nodes, root: int, mean: float, features: int, splits: np.ndarray
-) -> tuple[int, int, int]:
+def _list_splits(nodes: Nodes, root: int, mean: float, splits: np.ndarray) -> tuple[int, int, int]:
     """List a tree's splits depth first. Returns their count, its depth and its d."""
     left, right, feature, threshold, missing_left, value, cover = nodes
-    # By level: the path's feature, the edge taken, c after that edge, and distinct features.
+    # By level: the path's feature, the edge taken, and the distinct features so far.
     path = np.empty((len(splits) + 1, 3), np.int32)
-    shares = np.empty(2 * len(splits) + 2)
+    shares = np.empty(2 * len(splits) + 2)  # by edge: c for the splits below it
     shares[0], path[0, 2] = 1.0, 0
     pending = np.empty((len(splits) + 1, 2), np.int32)
     pending[0, 0], pending[0, 1] = root, 0

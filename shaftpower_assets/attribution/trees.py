@@ -37,8 +37,8 @@ class TreeEnsemble:
     nodes: Nodes
     roots: np.ndarray
     intercept: float
-    # For each feature, a value that counts as missing just as NaN does; usually NaN.
-    missing_code: np.ndarray
+    # For each feature, the least and greatest value that count as missing. Usually both are NaN.
+    missing_range: np.ndarray
 
     @classmethod
     def from_trees(
@@ -46,7 +46,7 @@ class TreeEnsemble:
         feature_names: Sequence[str],
         trees: Sequence[Nodes],
         intercept: float = 0.0,
-        missing_code: ArrayLike = np.nan,
+        missing_range: ArrayLike = np.nan,
     ) -> Self:
         """Join trees that each number their own nodes, from the root at 0."""
         sizes = np.array([len(tree.left) for tree in trees], np.int32)
@@ -60,16 +60,16 @@ class TreeEnsemble:
         shift = np.repeat(roots, sizes) * (nodes.left >= 0)
         for children in (nodes.left, nodes.right):
             children += shift
-        codes = np.full(len(feature_names), missing_code, np.float64)
-        return cls(tuple(feature_names), nodes, roots, float(intercept), codes)
+        ranges = np.full((len(feature_names), 2), missing_range, np.float64)
+        return cls(tuple(feature_names), nodes, roots, float(intercept), ranges)
 
     @classmethod
     def average(cls, ensembles: Sequence[Self], weights: Sequence[float] | None = None) -> Self:
         """The ensemble that predicts the weighted mean of several with the same features."""
         first = ensembles[0]
         for other in ensembles:
-            same_codes = np.array_equal(other.missing_code, first.missing_code, equal_nan=True)
-            if other.feature_names != first.feature_names or not same_codes:
+            alike = np.array_equal(other.missing_range, first.missing_range, equal_nan=True)
+            if other.feature_names != first.feature_names or not alike:
                 raise ValueError("Only ensembles that read the same features can be averaged.")
         shares = np.ones(len(ensembles)) if weights is None else np.array(weights, np.float64)
         shares /= shares.sum()
@@ -78,7 +78,7 @@ class TreeEnsemble:
             first.feature_names,
             [part.nodes._replace(value=part.nodes.value * share) for part, share in parts],
             sum(part.intercept * share for part, share in parts),
-            first.missing_code,
+            first.missing_range,
         )
         roots = [part.roots + start for part, start in zip(ensembles, joined.roots, strict=True)]
         return replace(joined, roots=np.concatenate(roots))
@@ -101,10 +101,8 @@ class TreeEnsemble:
                 f"The model needs a table of {len(self.feature_names)} columns, "
                 f"but X has shape {matrix.shape}."
             )
-        for column in np.flatnonzero(~np.isnan(self.missing_code)):
-            values, code = matrix[:, column], self.missing_code[column]
-            with np.errstate(over="ignore"):
-                values[values.astype(np.float32) == np.float32(code)] = np.nan
+        least, greatest = self.missing_range.T
+        matrix[(matrix >= least) & (matrix <= greatest)] = np.nan
         return matrix
 
     def predict(self, X: ArrayLike, threads: int = 1) -> np.ndarray:
@@ -124,7 +122,8 @@ class TreeEnsemble:
         """
         matrix, column = self.as_matrix(X), self.feature_names.index(feature)
         points, position = np.unique(np.asarray(grid, np.float64), return_inverse=True)
-        if np.isnan(points).any() or self.missing_code[column] in points:
+        least, greatest = self.missing_range[column]
+        if (np.isnan(points) | ((points >= least) & (points <= greatest))).any():
             raise ValueError(f"The grid for {feature} holds a missing value.")
         steps = np.zeros((len(matrix), len(points) + 1))
         walks.add_leaf_steps(self.nodes, self.roots, matrix, column, points, steps)
@@ -146,5 +145,5 @@ class TreeEnsemble:
             nodes=Nodes._make(arrays[name] for name in Nodes._fields),
             roots=arrays["roots"],
             intercept=float(arrays["intercept"]),
-            missing_code=arrays["missing_code"],
+            missing_range=arrays["missing_range"],
         )

@@ -1,8 +1,8 @@
 """The four tree families, each fitted by its own library and kept as a `TreeEnsemble`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from shaftpower_assets.attribution.convert import to_ensemble
 from shaftpower_assets.attribution.trees import TreeEnsemble
 
-# Settings under the names that the library's scikit-learn interface gives them.
+# One setting, under the names that the library's scikit-learn interface uses.
 Parameters = Mapping[str, Any]
 
 
@@ -22,9 +22,13 @@ class Training:
     seed: int
 
     @classmethod
-    def of(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, seed: int) -> "Training":
+    def of(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, seed: int) -> Self:
         weights = None if weights is None else np.asarray(weights, np.float64)
         return cls(np.asarray(X, np.float64), np.asarray(y, np.float64), weights, seed)
+
+    def take(self, rows: np.ndarray) -> Self:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
 
 
 def _fit_random_forest(parameters: Parameters, training: Training, threads: int) -> Any:
@@ -35,23 +39,33 @@ def _fit_random_forest(parameters: Parameters, training: Training, threads: int)
 
 
 def _fit_catboost(parameters: Parameters, training: Training, threads: int) -> Any:
-    from catboost import CatBoostRegressor
+    from catboost import CatBoost
 
-    model = CatBoostRegressor(
-        **parameters,
-        random_seed=training.seed,
-        thread_count=threads,
-        allow_writing_files=False,
-        allow_const_label=True,
-        logging_level="Silent",
+    X = training.X
+    if np.ptp(training.y) == 0 or not (np.fmax.reduce(X) > np.fmin.reduce(X)).any():
+        # CatBoost refuses rows with nothing to learn. Trees of no depth give their mean.
+        X = np.indices(X.shape)[0]
+        parameters = {**parameters, "depth": 0, "bootstrap_type": "No"}
+    model = CatBoost(
+        {
+            # Left unset, the rate depends on `iterations`, and a short fit is no prefix of a long.
+            "learning_rate": 0.03,
+            **parameters,
+            "random_seed": training.seed,
+            "thread_count": threads,
+            "allow_writing_files": False,
+            "allow_const_label": True,
+            "logging_level": "Silent",
+            # The same trees, sooner: it skips the empty leaves that deep trees are full of.
+            "dev_leafwise_scoring": True,
+        }
     )
-    return model.fit(training.X, training.y, sample_weight=training.weights)
+    return model.fit(X, training.y, sample_weight=training.weights)
 
 
 def _fit_xgboost(parameters: Parameters, training: Training, threads: int) -> Any:
     from xgboost import XGBRegressor
 
-    # One thread, because the order in which threads add up gradients can decide a tied split.
     # The default cache of histograms grows to gigabytes on deep trees.
     model = XGBRegressor(
         **parameters, random_state=training.seed, n_jobs=1, max_cached_hist_node=512
@@ -63,27 +77,60 @@ def _fit_lightgbm(parameters: Parameters, training: Training, threads: int) -> A
     from lightgbm import LGBMRegressor
 
     model = LGBMRegressor(
-        **parameters,
-        random_state=training.seed,
-        n_jobs=1,
-        deterministic=True,
-        force_col_wise=True,
-        verbose=-1,
+        **parameters, random_state=training.seed, n_jobs=1, force_col_wise=True, verbose=-1
     )
     return model.fit(training.X, training.y, sample_weight=training.weights)
+
+
+def _xgboost_reaches(model: Any, depth: int) -> bool:
+    # The dump indents each node by its depth.
+    return any("\t" * depth in tree.get_dump()[0] for tree in model.get_booster())
+
+
+@dataclass(frozen=True)
+class Boosting:
+    """What the search needs to score many settings from one fit of a booster."""
+
+    rounds: str  # the parameter's name
+    predict_first: Callable[[Any, np.ndarray, int], np.ndarray]
+    # False only if a greater `max_depth` would give the same trees.
+    may_reach: Callable[[Any, int], bool]
 
 
 @dataclass(frozen=True)
 class Family:
     fit: Callable[[Parameters, Training, int], Any]
-    trees_parameter: str
+    boosting: Boosting | None = None
 
 
 FAMILIES = {
-    "random_forest": Family(_fit_random_forest, "n_estimators"),
-    "catboost": Family(_fit_catboost, "iterations"),
-    "xgboost": Family(_fit_xgboost, "n_estimators"),
-    "lightgbm": Family(_fit_lightgbm, "n_estimators"),
+    "random_forest": Family(_fit_random_forest),
+    "catboost": Family(
+        _fit_catboost,
+        Boosting(
+            "iterations",
+            lambda model, X, rounds: model.predict(
+                X, ntree_end=min(rounds, model.tree_count_), thread_count=1
+            ),
+            lambda model, depth: True,
+        ),
+    ),
+    "xgboost": Family(
+        _fit_xgboost,
+        Boosting(
+            "n_estimators",
+            lambda model, X, rounds: model.predict(X, iteration_range=(0, rounds)),
+            _xgboost_reaches,
+        ),
+    ),
+    "lightgbm": Family(
+        _fit_lightgbm,
+        Boosting(
+            "n_estimators",
+            lambda model, X, rounds: model.booster_.predict(X, num_iteration=rounds, num_threads=1),
+            lambda model, depth: depth < model.num_leaves,
+        ),
+    ),
 }
 
 
@@ -97,9 +144,11 @@ def fit_family(
     seed: int,
     threads: int = 1,
 ) -> TreeEnsemble:
-    """Fit one setting. `X` may hold NaN, and a DataFrame's columns name the features."""
-    ensemble = to_ensemble(
-        FAMILIES[family].fit(parameters, Training.of(X, y, weights, seed), threads)
-    )
-    names: Sequence[str] = getattr(X, "columns", ensemble.feature_names)
-    return replace(ensemble, feature_names=tuple(names))
+    """Fit one setting. `X` may hold NaN, and a DataFrame's columns name the features.
+
+    The result does not depend on `threads`. XGBoost and LightGBM therefore use only one: the
+    order in which their threads add up gradients can decide a tied split.
+    """
+    model = FAMILIES[family].fit(parameters, Training.of(X, y, weights, seed), threads)
+    ensemble = to_ensemble(model)
+    return replace(ensemble, feature_names=tuple(getattr(X, "columns", ensemble.feature_names)))

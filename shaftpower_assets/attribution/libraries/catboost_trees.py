@@ -47,6 +47,8 @@ def convert(model: Any) -> TreeEnsemble:
         *map(_symmetric_nodes, saved.get("oblivious_trees", ())),
         *map(_nested_nodes, saved.get("trees", ())),
     ]
+    if not all(tree.cover[0] > 0 for tree in trees):
+        raise UnsupportedModel(model, "it was saved without the weights of its leaves")
     trees = [
         tree._replace(missing_left=missing_left[tree.feature], value=tree.value * scale)
         for tree in trees

@@ -50,13 +50,13 @@ def convert(model: Any) -> TreeEnsemble:
     names = tuple(booster.feature_name())
     if names == tuple(f"Column_{column}" for column in range(len(names))):
         names = rules.numbered(len(names))
-    missing_code = np.full(len(names), np.nan)
+    missing_range = np.full((len(names), 2), np.nan)
     for tree in trees:
         zero_missing = _numbers(tree, "decision_type", int) >> 2 == _ZERO_MISSING
-        missing_code[_numbers(tree, "split_feature", int)[zero_missing]] = 0.0
+        missing_range[_numbers(tree, "split_feature", int)[zero_missing]] = -_ZERO_BAND, _ZERO_BAND
     weight = 1 / len(trees) if "average_output" in header else 1.0
     nodes = [_nodes(tree, weight) for tree in trees]
-    return TreeEnsemble.from_trees(names, nodes, missing_code=missing_code)
+    return TreeEnsemble.from_trees(names, nodes, missing_range=missing_range)
 
 
 def _booster(model: Any) -> lightgbm.Booster:

@@ -23,7 +23,7 @@ _SUMMING_OBJECTIVES = {
 
 
 def convert(model: Any) -> TreeEnsemble:
-    booster, missing_code = _predicting_booster(model)
+    booster, code = _predicting_booster(model)
     learner = json.loads(booster.save_raw("json"))["learner"]
     shape, objective = learner["learner_model_param"], learner["objective"]["name"]
     boosting = learner["gradient_booster"]
@@ -43,7 +43,10 @@ def convert(model: Any) -> TreeEnsemble:
         booster.feature_names or rules.numbered(booster.num_features()),
         [_nodes(tree, weight) for tree, weight in zip(trees, dart_weights, strict=True)],
         intercept=float(np.float32(shape["base_score"].strip("[]"))),
-        missing_code=missing_code,
+        missing_range=(
+            np.nextafter(rules.float32_threshold(code, strict=True), np.inf),
+            rules.float32_threshold(code),
+        ),
     )
 
 
@@ -66,7 +69,7 @@ def _predicting_booster(model: Any) -> tuple[xgboost.Booster, float]:
     booster = model.get_booster()
     if hasattr(model, "best_iteration") and model.booster != "gblinear":
         booster = booster[: model.best_iteration + 1]
-    return booster, np.nan if model.missing is None else model.missing
+    return booster, np.nan if model.missing is None else float(np.float32(model.missing))
 
 
 def _nodes(tree: dict[str, Any], weight: float) -> Nodes:

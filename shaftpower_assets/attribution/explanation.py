@@ -1,0 +1,104 @@
+"""`explain`: exact SHAP values of a user's own model, in the form that shap's plots take."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shap
+from numba.core import config
+from scipy.sparse import issparse
+
+from shaftpower_assets.attribution.convert import to_ensemble
+from shaftpower_assets.attribution.libraries.rules import numbered
+from shaftpower_assets.attribution.tree_shap import shap_values
+
+# Those that the process may use, unless NUMBA_NUM_THREADS says otherwise.
+_CORES = vars(config)["NUMBA_NUM_THREADS"]
+
+
+def explain(model: Any, X: Any, threads: int | None = None) -> shap.Explanation:
+    """Exact path-dependent TreeSHAP values for every row of `X`.
+
+    `model` is a fitted regression forest or tree of scikit-learn, or a regressor or booster of
+    XGBoost, LightGBM or CatBoost. Each row's values and base value sum to `model.predict`.
+
+    `X` is a DataFrame or an array. A DataFrame's columns are matched to the model's by name,
+    where the model has names, and the result keeps the order of `X`. `threads` defaults to
+    every core, and does not change the result.
+
+    Raises `ValueError`, naming the cause, for a model or a table that cannot be explained exactly.
+    """
+    if threads is not None and threads < 1:
+        raise ValueError(f"threads must be 1 or more, not {threads}.")
+    ensemble = to_ensemble(model)
+    data, labels = _as_numbers(X)
+    order = _model_order(ensemble.feature_names, labels, data.shape[1])
+    values = np.empty_like(data)
+    values[:, order] = shap_values(ensemble, data[:, order], threads or _CORES)
+    if labels is None and ensemble.feature_names == numbered(len(order)):
+        labels = [f"Feature {column}" for column in order]
+    return shap.Explanation(
+        values,
+        base_values=np.full(len(data), ensemble.expected_value),
+        data=data,
+        feature_names=labels or list(ensemble.feature_names),
+    )
+
+
+def _as_numbers(X: Any) -> tuple[np.ndarray, list[str] | None]:
+    """`X` as a float64 matrix with NaN for missing, and its column labels if it has any."""
+    if issparse(X):
+        raise ValueError(
+            "X is sparse, and libraries disagree on what an absent entry means. "
+            "Pass a dense array with zeros or NaN in those places."
+        )
+    if hasattr(X, "to_pandas"):  # Polars and Arrow
+        X = X.to_pandas()
+    if isinstance(X, pd.DataFrame):
+        table, labels = X, [str(label) for label in X.columns]
+    elif np.ndim(X) == 2:
+        table, labels = pd.DataFrame(X), None
+    else:
+        raise ValueError(
+            "X must be a DataFrame or an array of rows by features, "
+            f"not a {type(X).__name__} of shape {np.shape(X)}. For one row, pass X[:1]."
+        )
+    data = np.empty(table.shape)
+    for position, (label, column) in enumerate(table.items()):
+        if column.dtype == object:
+            column = column.convert_dtypes()
+        if column.dtype.kind not in "biuf" and column.notna().any():
+            raise ValueError(f"Column {label!r} of X holds {column.dtype} values, not numbers.")
+        data[:, position] = column.to_numpy(np.float64, na_value=np.nan)
+    return data, labels
+
+
+def _model_order(names: Sequence[str], labels: list[str] | None, width: int) -> list[int]:
+    """For each of the model's features, its column in `X`."""
+    is_unnamed = tuple(names) == numbered(len(names))
+    if labels is None or is_unnamed or labels == list(names):
+        if width != len(names):
+            raise ValueError(f"The model has {len(names)} features, but X has {width} columns.")
+        if labels and labels != list(names) and set(labels) == set(names):
+            raise ValueError(
+                "The columns of X are numbered out of order, and the model has no names to match "
+                "them by. Pass X.to_numpy(), with the columns in the order of training."
+            )
+        return list(range(width))
+
+    # LightGBM writes the spaces in a name as underscores.
+    labels = [label if label in names else _underscored(label, names) for label in labels]
+    faults = {
+        "lacks": [name for name in names if name not in labels],
+        "repeats": [label for label, count in Counter(labels).items() if count > 1],
+        "adds": [label for label in labels if label not in names],
+    }
+    if found := [f"{fault} {', '.join(map(repr, of))}" for fault, of in faults.items() if of]:
+        raise ValueError(f"X must have the model's columns, but it {' and '.join(found)}.")
+    return [labels.index(name) for name in names]
+
+
+def _underscored(label: str, names: Sequence[str]) -> str:
+    return label.replace(" ", "_") if label.replace(" ", "_") in names else label

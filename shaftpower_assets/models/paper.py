@@ -1,0 +1,132 @@
+"""The paper's method: a random 80/20 split, Table 7's grids, and the scores of Tables 8 and 9.
+
+Rows minutes apart are near copies, so a random split flatters a model. Each setting is
+therefore also fitted on the earlier rows alone, and scored on the later ones.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold, train_test_split
+
+from shaftpower_assets.attribution.parallel import thread_map
+from shaftpower_assets.attribution.trees import TreeEnsemble
+from shaftpower_assets.features.catalogue import PAPER_PREDICTORS, available
+from shaftpower_assets.models.families import Parameters, fit_family
+from shaftpower_assets.models.fit import Fit
+from shaftpower_assets.models.power_model import PowerModel
+from shaftpower_assets.models.scores import WHOLE_RECORD, score_row
+from shaftpower_assets.models.search import Grid, best_settings, search
+from shaftpower_assets.settings.vessel import VesselSettings
+
+TEST_SHARE = 0.2
+FOLDS = 5
+_LEAST_EARLIER_SHARE = 0.25
+
+# Table 7, less what cannot work: CatBoost's depths 25 and 50, and XGBoost's learning rate of 0.
+GRIDS: Mapping[str, Grid] = {
+    "random_forest": {
+        "n_estimators": [10, 25, 50, 75, 100],
+        "max_depth": [10, 25, 50, 75, 100],
+        "min_samples_split": [2, 4, 6, 8, 10],
+        "min_samples_leaf": [1, 2, 3, 4, 5],
+    },
+    "catboost": {"depth": [10], "learning_rate": [0.1, 0.5, 1], "iterations": [50, 100, 250]},
+    "xgboost": [
+        {
+            "n_estimators": [50, 100, 150, 200, 250],
+            "max_depth": [5, 10, 25, 50],
+            "learning_rate": [0.5, 1],
+        },
+        # The published winner, which lies outside the published grid.
+        {"n_estimators": [250], "max_depth": [7], "learning_rate": [0.01]},
+    ],
+    "lightgbm": {
+        "n_estimators": [50, 75, 100],
+        "max_depth": [10, 50, 100],
+        "learning_rate": [0.05, 0.1, 0.5, 1],
+    },
+}
+
+TUNED_FOREST: Parameters = {
+    "n_estimators": 100,
+    "max_depth": 25,
+    "min_samples_split": 2,
+    "min_samples_leaf": 1,
+}
+
+
+def fit_vessel(table: pd.DataFrame, settings: VesselSettings, threads: int = 1) -> Fit:
+    """The best of the grids by cross-validated MAE, with every tuned family's scores."""
+    return _fit(table, WHOLE_RECORD, GRIDS, settings.model.seed, threads)
+
+
+def fit_voyage(table: pd.DataFrame, settings: VesselSettings, threads: int = 1) -> Fit:
+    """The paper's tuned forest, unless the settings ask for the search."""
+    grids = GRIDS if settings.model.search_each_voyage else None
+    return _fit(table, str(table["voyage"].iloc[0]), grids, settings.model.seed, threads)
+
+
+def _fit(
+    table: pd.DataFrame, voyage: str, grids: Mapping[str, Grid] | None, seed: int, threads: int
+) -> Fit:
+    table = table.sort_values("time", kind="stable", ignore_index=True)
+    predictors = available(table, PAPER_PREDICTORS)
+    train, test = train_test_split(table, test_size=TEST_SHARE, random_state=seed)
+    earlier, later, later_split = _split_in_time(table)
+
+    if grids:
+        folds = list(KFold(FOLDS).split(train))
+        X, y = train[predictors], train["shaft_power_kw"]
+        searched = search(grids, X, y, folds, seed=seed, threads=threads)
+        tuned, chosen = best_settings(searched), searched.loc[searched["chosen"], "family"].item()
+    else:
+        tuned, chosen = {"random_forest": TUNED_FOREST}, "random_forest"
+        text = json.dumps(TUNED_FOREST, sort_keys=True)
+        searched = pd.DataFrame(
+            [{"family": chosen, "parameters": text, "cv_mae_kw": np.nan, "chosen": True}]
+        )
+
+    def fitted(family: str, rows: pd.DataFrame) -> TreeEnsemble:
+        X, y = rows[predictors], rows["shaft_power_kw"]
+        return fit_family(family, tuned[family], X, y, seed=seed, threads=max(1, threads // 2))
+
+    splits = {"train": train, "random_test": test, later_split: later}
+    metrics = []
+    # The chosen family is last, so that its trees are the ones left, and the only ones kept.
+    for family in sorted(tuned, key=lambda family: family == chosen):
+        trees, forward = thread_map(partial(fitted, family), (train, earlier), threads)
+        predicted_kw = {
+            split: (forward if rows is later else trees).predict(rows[predictors], threads)
+            for split, rows in splits.items()
+        }
+        metrics += [
+            score_row(voyage, family, name, splits[name], kw) for name, kw in predicted_kw.items()
+        ]
+
+    # These rows set the interval's width, so they cannot also test it.
+    held_out = later[["time", "voyage", "period_h", "shaft_power_kw"]].assign(
+        predicted_kw=predicted_kw[later_split], low_kw=np.nan, high_kw=np.nan
+    )
+    model = PowerModel.from_trees(chosen, trees, train).calibrated(
+        held_out["shaft_power_kw"].to_numpy(), predicted_kw[later_split]
+    )
+    chosen_first = pd.DataFrame(metrics).sort_values(
+        "model", key=lambda family: family != chosen, kind="stable", ignore_index=True
+    )
+    return Fit(model, chosen_first, searched, held_out.reset_index(drop=True))
+
+
+def _split_in_time(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    """Earlier rows, later rows and the split's name: between voyages, where enough come before."""
+    wanted = round(len(table) * (1 - TEST_SHARE))
+    # The position of the first row of each row's voyage.
+    starts = table.index.to_series().groupby(table["voyage"]).transform("min")
+    cuts = starts[starts >= len(table) * _LEAST_EARLIER_SHARE].to_numpy()
+    if not len(cuts):
+        return table[:wanted], table[wanted:], "later_block"
+    cut = cuts[np.abs(cuts - wanted).argmin()]
+    return table[:cut], table[starts >= cut], "later_voyages"

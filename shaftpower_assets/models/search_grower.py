@@ -1,0 +1,134 @@
+"""scikit-learn's random forest, grown from columns that are sorted once.
+
+scikit-learn sorts every feature again at every node, which is most of the cost of the paper's
+search. These trees use its bootstrap samples and its split rule, and differ only where two
+splits tie. They serve to score settings; the model that is kept comes from scikit-learn.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+from shaftpower_assets.attribution.trees import Nodes
+
+# scikit-learn does not split between values closer than this.
+_SAME_VALUE = np.float32(1e-7)
+# A split must beat the best so far by more than rounding error.
+_TIE = 1 + 1e-12
+
+
+def grow_forest(
+    X: np.ndarray,
+    y: np.ndarray,
+    seed: int,
+    *,
+    n_estimators: int,
+    max_depth: int,
+    min_samples_split: int,
+    min_samples_leaf: int = 1,
+) -> Iterator[Nodes]:
+    """The trees, for `X` without NaN, with a value at every node and distinct rows as cover."""
+    columns = np.ascontiguousarray(X.T, np.float32)
+    ranked = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
+    fewest_to_split = max(min_samples_split, 2 * min_samples_leaf)
+    forest_random = np.random.RandomState(seed)
+    for _ in range(n_estimators):
+        random = np.random.RandomState(forest_random.randint(np.iinfo(np.int32).max))
+        draws = np.bincount(random.randint(0, len(y), len(y)), minlength=len(y))
+        order = np.compress(draws.astype(bool).take(ranked).ravel(), ranked)
+        order = order.reshape(len(columns), -1)
+        size = 2 * order.shape[1]
+        tree = Nodes(
+            left=np.full(size, -1),
+            right=np.full(size, -1),
+            feature=np.zeros(size, np.int64),
+            threshold=np.zeros(size),
+            missing_left=np.zeros(size, np.bool_),
+            value=np.zeros(size),
+            cover=np.zeros(size, np.int64),
+        )
+        limits = (max_depth, fewest_to_split, min_samples_leaf)
+        _grow(tree, columns, y, draws.astype(np.float64), order, limits, random.randint(1, 2**31))
+        yield tree
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _grow(
+    tree: Nodes,
+    columns: np.ndarray,
+    y: np.ndarray,
+    weight: np.ndarray,
+    order: np.ndarray,
+    limits: tuple[int, int, int],
+    random: int,
+) -> None:
+    """Fill `tree`. A node's rows are `order[:, start:stop]`, sorted by each feature in turn."""
+    max_depth, fewest_to_split, fewest_in_leaf = limits
+    features = np.arange(len(columns))
+    residual = np.empty(len(y))
+    goes_left = np.empty(len(y), np.uint8)
+    spare = np.empty(order.shape[1], np.uint32)
+    pending = [(0, 0, order.shape[1], 0)]
+    nodes = 1
+    while pending:
+        node, start, stop, depth = pending.pop()
+        rows = order[0, start:stop]
+        total = weighted = 0.0
+        varies = False
+        for row in rows:
+            total += weight[row]
+            weighted += weight[row] * y[row]
+            varies |= y[row] != y[rows[0]]
+        mean = weighted / total
+        tree.value[node], tree.cover[node] = mean, len(rows)
+        if depth >= max_depth or len(rows) < fewest_to_split or not varies:
+            continue
+        for row in rows:
+            residual[row] = weight[row] * (y[row] - mean)
+
+        best_gain, best, best_cut = -1.0, -1, 0
+        for tried in range(len(features)):
+            # Features come in random order, so that ties favour none.
+            random = random * 48271 % 2147483647
+            pick = tried + (random * (len(features) - tried) >> 31)
+            features[tried], features[pick] = features[pick], features[tried]
+            feature = features[tried]
+            left_weight = left_residual = 0.0
+            for cut in range(start + 1, stop - fewest_in_leaf + 1):
+                row = order[feature, np.uint64(cut - 1)]
+                left_weight += weight[row]
+                left_residual += residual[row]
+                # The fall in squared error is `total` times the ratio of these two.
+                square, balance = left_residual * left_residual, left_weight * (total - left_weight)
+                if (
+                    square > best_gain * balance
+                    and cut - start >= fewest_in_leaf
+                    and columns[feature, order[feature, cut]] > columns[feature, row] + _SAME_VALUE
+                ):
+                    best_gain, best, best_cut = square / balance * _TIE, feature, cut
+        if best < 0:
+            continue
+
+        below, above = (
+            columns[best, order[best, best_cut - 1]],
+            columns[best, order[best, best_cut]],
+        )
+        tree.feature[node], tree.threshold[node] = best, below / 2.0 + above / 2.0
+        tree.missing_left[node] = best_cut - start > stop - best_cut
+        tree.left[node], tree.right[node] = nodes, nodes + 1
+        pending.append((nodes + 1, best_cut, stop, depth + 1))
+        pending.append((nodes, start, best_cut, depth + 1))
+        nodes += 2
+        for position in range(start, stop):
+            goes_left[order[best, position]] = position < best_cut
+        for feature in range(len(columns)):
+            # A stable partition without branches. Unsigned indices spare numba's wraparound.
+            kept, moved = np.uint64(start), np.uint64(0)
+            for position in range(start, stop):
+                row = order[feature, np.uint64(position)]
+                order[feature, kept] = spare[moved] = row
+                kept += np.uint64(goes_left[row])
+                moved += np.uint64(1 - goes_left[row])
+            for position in range(stop - best_cut):
+                order[feature, np.uint64(best_cut + position)] = spare[position]

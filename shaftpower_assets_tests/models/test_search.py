@@ -1,0 +1,115 @@
+"""The shared-work search, against `GridSearchCV` on the stock libraries."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from catboost import CatBoostRegressor
+from lightgbm import LGBMRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import GridSearchCV, KFold
+from xgboost import XGBRegressor
+
+from shaftpower_assets.attribution.trees import TreeEnsemble
+from shaftpower_assets.models.families import FAMILIES, Family, fit_family
+from shaftpower_assets.models.search import best_settings, grid_predictions, search
+from shaftpower_assets.models.search_grower import grow_forest
+
+random = np.random.default_rng(0)
+X = random.normal(size=(2400, 4)).round(2)
+Y = 3 * X[:, 0] + X[:, 1] * X[:, 2] + random.normal(size=len(X))
+GAPPY = np.where(random.random(X.shape) < 0.1, np.nan, X)
+
+STOCK = {
+    "random_forest": RandomForestRegressor(random_state=3),
+    "catboost": CatBoostRegressor(
+        random_seed=3, thread_count=1, verbose=False, allow_writing_files=False
+    ),
+    "xgboost": XGBRegressor(random_state=3, n_jobs=1),
+    "lightgbm": LGBMRegressor(random_state=3, n_jobs=1, verbose=-1),
+}
+GRIDS = {
+    "random_forest": {
+        "n_estimators": [10, 15],
+        "max_depth": [4, None],
+        "min_samples_split": [2, 30],
+        "min_samples_leaf": [1, 5],
+    },
+    "catboost": {"iterations": [3, 8], "depth": [3, 8], "learning_rate": [0.5]},
+    "xgboost": [
+        {"n_estimators": [2, 4], "max_depth": [3, 12, 60, 90], "learning_rate": [0.5]},
+        {"n_estimators": [6], "max_depth": [4], "learning_rate": [0.1]},
+    ],
+    "lightgbm": {"n_estimators": [3, 8], "max_depth": [3, 6, 50, 100], "learning_rate": [0.5]},
+}
+FOLDS = list(KFold(2).split(X))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_scores_equal_grid_search_cv(family):
+    stock = GridSearchCV(
+        STOCK[family], GRIDS[family], scoring="neg_mean_absolute_error", cv=FOLDS, refit=False
+    ).fit(X, Y)
+    results = zip(stock.cv_results_["params"], stock.cv_results_["mean_test_score"], strict=True)
+    expected = {json.dumps(setting, sort_keys=True): -score for setting, score in results}
+    table = search({family: GRIDS[family]}, X, Y, FOLDS, seed=3)
+    # Only forests break ties at random.
+    tolerance = 0.01 if family == "random_forest" else 1e-6
+    scores = table.set_index("parameters")["cv_mae_kw"].to_dict()
+    assert scores == pytest.approx(expected, rel=tolerance)
+    assert best_settings(table) == {family: stock.best_params_}
+
+
+def test_one_setting_is_chosen_and_threads_change_nothing():
+    table = search(GRIDS, X, Y, FOLDS, seed=3)
+    assert table.loc[table["chosen"], "cv_mae_kw"].tolist() == [table["cv_mae_kw"].min()]
+    pd.testing.assert_frame_equal(search(GRIDS, X, Y, FOLDS, seed=3, threads=3), table, rtol=0)
+
+
+@pytest.mark.parametrize(("family", "fits"), [("xgboost", 4), ("lightgbm", 3), ("catboost", 2)])
+def test_rounds_and_unreached_depths_cost_no_fit(family, fits, monkeypatch):
+    real, fitted = FAMILIES[family], []
+
+    def counted(*arguments):
+        fitted.append(arguments[0])
+        return real.fit(*arguments)
+
+    monkeypatch.setitem(FAMILIES, family, Family(counted, real.boosting))
+    list(grid_predictions(family, GRIDS[family], X[:1000], Y[:1000], X[:5], seed=3))
+    assert len(fitted) == fits
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_predictions_with_gaps_and_weights_equal_a_fit_of_each_setting(family):
+    grid = GRIDS[family]
+    if family == "random_forest":
+        # With one feature, no two splits tie.
+        grid = {"n_estimators": [2, 3], "max_depth": [2, 5], "min_samples_split": [20, 60]}
+    table = GAPPY[:400, : 1 if family == "random_forest" else None]
+    options = {"weights": 1 + np.arange(400) % 3, "seed": 3}
+    for setting, predicted in grid_predictions(family, grid, table, Y[:400], table, **options):
+        fitted = fit_family(family, setting, table, Y[:400], **options)
+        np.testing.assert_allclose(predicted, fitted.predict(table), atol=1e-4)
+
+
+def test_the_grower_gives_scikit_learns_trees_where_no_splits_tie():
+    limits = {"n_estimators": 3, "max_depth": 6, "min_samples_split": 90, "min_samples_leaf": 25}
+    stock = RandomForestRegressor(**limits, random_state=5).fit(X, Y)
+    for ours, theirs in zip(grow_forest(X, Y, 5, **limits), stock, strict=True):
+        rows = GAPPY.astype(np.float32)
+        predicted = TreeEnsemble.from_trees("abcd", [ours]).predict(rows)
+        np.testing.assert_allclose(predicted, theirs.predict(rows))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_fit_is_named_by_its_columns_and_independent_of_threads(family):
+    table = pd.DataFrame(GAPPY[:300], columns=["a b", "c[1]", "d", "e"])
+    setting = {"iterations" if family == "catboost" else "n_estimators": 4}
+    one, three = (fit_family(family, setting, table, Y[:300], seed=1, threads=n) for n in (1, 3))
+    assert one.feature_names == tuple(table)
+    np.testing.assert_equal(one.to_arrays(), three.to_arrays())
+    constant = fit_family(family, setting, table, np.full(300, 7.0), seed=1)
+    np.testing.assert_allclose(constant.predict(table), 7.0)
+    blind = fit_family(family, setting, np.ones(table.shape), Y[:300] + 100, seed=1)
+    np.testing.assert_allclose(blind.predict(table), 100, atol=1)
