@@ -4,14 +4,16 @@ import io
 import os
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PARTIAL_SUFFIX = ".partial"
+RecordT = TypeVar("RecordT", bound=BaseModel)
 
 
 class Unreadable(Exception):
@@ -20,6 +22,11 @@ class Unreadable(Exception):
     def __init__(self, path: Path | UPath) -> None:
         super().__init__(f"{path} is missing or damaged")
         self.path = path
+
+
+def is_partial(name: str) -> bool:
+    """Whether a file is a write under way, or what a killed process left of one."""
+    return name.endswith(PARTIAL_SUFFIX)
 
 
 def write_atomically(path: Path | UPath, content: bytes) -> None:
@@ -84,7 +91,26 @@ class Shelf:
         except (pa.ArrowException, OSError):
             raise self.discard(name) from None
 
+    def put_record(self, name: str, record: BaseModel) -> None:
+        self.put(name, record.model_dump_json().encode())
+
+    def get_record(self, name: str, kind: type[RecordT]) -> RecordT:
+        try:
+            return kind.model_validate_json(self.get(name))
+        except ValidationError:
+            raise self.discard(name) from None
+
+    def find_record(self, name: str, kind: type[RecordT]) -> RecordT | None:
+        """The record, or None if it is missing or damaged. Changes nothing."""
+        try:
+            return kind.model_validate_json(self.get(name))
+        except (Unreadable, ValidationError):
+            return None
+
+    def remove(self, name: str) -> None:
+        (self.folder / name).unlink(missing_ok=True)
+
     def discard(self, name: str) -> Unreadable:
         """Remove a damaged file, so that it is seen to be missing, and say so."""
-        (self.folder / name).unlink(missing_ok=True)
+        self.remove(name)
         return Unreadable(self.folder / name)

@@ -1,0 +1,56 @@
+PYTHON ?= python3
+# The benchmarks' peers need Python 3.12 or newer.
+PEER_PYTHON ?= python3.12
+BIN := .venv/bin
+# A folder of real ships' files for the benchmarks. Without it they use simulated ships alone.
+REAL_OPTION := $(if $(REAL),--real "$(REAL)")
+LOCK := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q
+
+.PHONY: demo test lint test-fleet bench lock
+
+demo: .venv/.runtime
+	$(BIN)/shaftpower demo
+
+test: .venv/.dev
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs postgres, redis-server and weed (SeaweedFS) on PATH.
+test-fleet: .venv/.dev
+	$(BIN)/pytest -m fleet
+
+bench: .venv/.dev .venv-bench/.peers
+	.venv-bench/bin/python -m benchmarks.shap_speed $(REAL_OPTION)
+	$(BIN)/python -m benchmarks.grids $(REAL_OPTION)
+	$(BIN)/python -m benchmarks.paper_script $(REAL_OPTION)
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.accuracy $(REAL_OPTION)
+	$(BIN)/python -m benchmarks.hull
+	$(BIN)/python -m benchmarks.commands $(REAL_OPTION)
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.workers
+
+# Needs uv.
+lock:
+	$(LOCK) --all-extras -o requirements-dev.lock
+	$(LOCK) --constraint requirements-dev.lock -o requirements.lock
+
+.venv/.runtime: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock -e .
+	@touch $@
+
+.venv/.dev: requirements-dev.lock .venv/.runtime
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements-dev.lock
+	@touch $@
+
+.venv-bench/.peers: benchmarks/peers.txt pyproject.toml
+	$(PEER_PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -r benchmarks/peers.txt -e .
+	@touch $@

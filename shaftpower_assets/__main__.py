@@ -1,0 +1,3 @@
+from shaftpower_assets.cli.app import main
+
+main()

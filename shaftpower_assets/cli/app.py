@@ -1,0 +1,187 @@
+"""The commands and their options. Each imports its work when called, so `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from shaftpower_assets import __version__
+from shaftpower_assets.errors import ShaftpowerError
+
+if TYPE_CHECKING:
+    from shaftpower_assets.settings.deployment import Deployment
+
+app = typer.Typer(
+    help="Predict a ship's shaft power and rank what drove it on each voyage.",
+    epilog="Exit status: 0 all done; 1 something was refused or failed; 2 wrong usage.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The data folder. Default: $SHAFTPOWER_DATA, else ./data."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, alone on stdout.")]
+MethodOption = Annotated[
+    Literal["standard", "paper"] | None,
+    typer.Option(help="Use this method for this run, whatever vessel.toml says."),
+]
+Vessel = Annotated[str, typer.Argument(help="The vessel's name: its folder in the inbox.")]
+File = Annotated[Path, typer.Argument(help="A sensor log or a file of noon reports.")]
+
+
+def _deployment(context: typer.Context, data: Path | None) -> "Deployment":
+    from shaftpower_assets.settings.deployment import load_deployment
+
+    return load_deployment(data or context.obj)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"shaftpower {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    data: Data = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    context.obj = data
+
+
+@app.command()
+def demo(context: typer.Context, data: Data = None, method: MethodOption = None) -> None:
+    """Simulate the paper's ship, run everything and show the ranks."""
+    from shaftpower_assets.cli.simulate import run_demo
+
+    raise typer.Exit(run_demo(_deployment(context, data), method))
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    data: Data = None,
+    method: MethodOption = None,
+    as_json: Json = False,
+    refit: Annotated[
+        bool, typer.Option(help="--no-refit ranks new voyages with the vessel's current model.")
+    ] = True,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Try again what failed on this same input.")
+    ] = False,
+) -> None:
+    """Rebuild what new or changed files and settings affect."""
+    from shaftpower_assets.cli.run import run_pipeline
+    from shaftpower_assets.orchestration.planner import Request
+
+    request = Request(refit=refit, method=method)
+    deployment = _deployment(context, data)
+    raise typer.Exit(run_pipeline(deployment, request, as_json=as_json, retry_failed=retry_failed))
+
+
+@app.command()
+def status(context: typer.Context, data: Data = None, as_json: Json = False) -> None:
+    """Show what is fresh, waiting or failed. Exits with 0, 3 or 1 in that order."""
+    from shaftpower_assets.cli.status import show_status
+
+    raise typer.Exit(show_status(_deployment(context, data), as_json))
+
+
+@app.command()
+def ui(
+    context: typer.Context,
+    data: Data = None,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    definitions: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Your own definitions, to add alerts."),
+    ] = None,
+) -> None:
+    """Start Dagster's UI, sensors and schedule on 127.0.0.1."""
+    from shaftpower_assets.cli.serve import serve_ui
+
+    serve_ui(_deployment(context, data), port, definitions)
+
+
+@app.command()
+def worker(context: typer.Context, data: Data = None) -> None:
+    """Take runs from the fleet's queue, one at a time."""
+    from shaftpower_assets.cli.serve import serve_worker
+
+    serve_worker(_deployment(context, data))
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    vessel: Vessel,
+    files: Annotated[list[Path], typer.Argument(help="The vessel's files, or some of each kind.")],
+    data: Data = None,
+) -> None:
+    """Draft a vessel.toml from the files' headers."""
+    from shaftpower_assets.cli.init import init_vessel
+    from shaftpower_assets.storage.folder import DataFolder
+
+    raise typer.Exit(init_vessel(DataFolder.of(_deployment(context, data)).inbox, vessel, files))
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    file: File,
+    data: Data = None,
+    vessel: Annotated[
+        str | None,
+        typer.Option(help="Use this vessel's settings. Default: the vessel.toml nearest the file."),
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as read.")] = False,
+) -> None:
+    """Show how a file is read, storing nothing."""
+    from shaftpower_assets.cli.check import check_file
+    from shaftpower_assets.cli.lookup import settings_for_file
+
+    settings = settings_for_file(_deployment(context, data), file, vessel)
+    raise typer.Exit(check_file(file, settings, as_csv))
+
+
+@app.command()
+def predict(context: typer.Context, vessel: Vessel, file: File, data: Data = None) -> None:
+    """Print predicted power, its interval and each factor's kW, as CSV."""
+    from shaftpower_assets.cli.lookup import settings_for_file, stored_model
+    from shaftpower_assets.cli.predict import predict_file
+
+    deployment = _deployment(context, data)
+    model = stored_model(deployment, vessel)
+    settings = settings_for_file(deployment, file, vessel)
+    raise typer.Exit(predict_file(model, file, settings, deployment.cores))
+
+
+@app.command()
+def simulate(
+    context: typer.Context,
+    data: Data = None,
+    vessels: Annotated[int, typer.Option(min=1, max=1000)] = 1,
+    voyages: Annotated[int, typer.Option(min=1, max=2000, help="For each ship.")] = 24,
+    rows: Annotated[int, typer.Option(min=1, max=10**7, help="For each ship, in all.")] = 89_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Write simulated ships into the inbox."""
+    from shaftpower_assets.cli.simulate import write_simulated
+
+    write_simulated(_deployment(context, data), vessels, voyages, rows, seed)
+
+
+def main() -> None:
+    try:
+        app()
+    except (ShaftpowerError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,30 @@
+"""`shaftpower simulate` and `shaftpower demo`."""
+
+from shaftpower_assets.cli.run import run_pipeline
+from shaftpower_assets.cli.terminal import say
+from shaftpower_assets.orchestration.planner import Request
+from shaftpower_assets.settings.analysis import Method
+from shaftpower_assets.settings.deployment import Deployment
+from shaftpower_assets.simulation.files import write_ship
+from shaftpower_assets.simulation.ship import simulate
+from shaftpower_assets.storage.folder import DataFolder
+
+DEMO_VESSEL = "demo-ship"
+
+
+def write_simulated(
+    deployment: Deployment, vessels: int, voyages: int, rows: int, seed: int
+) -> None:
+    """Each ship is named after its seed, so that another seed adds ships and replaces none."""
+    for ship_seed in range(seed, seed + vessels):
+        folder = DataFolder.of(deployment).inbox / f"sim-{ship_seed:03d}"
+        write_ship(simulate(voyages, rows, ship_seed), folder)
+        say(f"Wrote a simulated ship of {voyages} voyages and {rows:,} rows to {folder}")
+
+
+def run_demo(deployment: Deployment, method: Method | None) -> int:
+    folder = DataFolder.of(deployment).inbox / DEMO_VESSEL
+    if not folder.exists():
+        say(f"Simulating the paper's ship in {folder}", stderr=True)
+        write_ship(simulate(), folder)
+    return run_pipeline(deployment, Request(refit=True, method=method), always_show=DEMO_VESSEL)
