@@ -24,6 +24,7 @@ class Evidence:
     last_cleaning: date | None  # if it came after the reference
     recoverable: Estimate  # the loss since that cleaning, else since the reference
     recoverable_over_ground: Estimate  # the same without trusting the speed log
+    scatter_pct: float  # the margin that recent days would give by themselves, without the trend
     was_serviced: bool  # any event since the reference that could explain a gain
     knows_depth: bool
 
@@ -67,7 +68,7 @@ def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
             f"{state} No event explains the gain: check the power meter, or add the missing "
             "cleaning to events.csv."
         )
-    if seen.recoverable.low < CLEAN_AT:
+    if min(seen.recoverable.low, -seen.scatter_pct) < CLEAN_AT:
         return "not enough data", f"{state} The days scatter too much to rule out fouling."
     return "fine", state
 

@@ -132,6 +132,7 @@ def _evidence(
     as_cleaned = judged[judged >= day_numbers(cleaned)][:FEWEST_DAYS] if cleaned else reference
     loss = track.speed_change_pct(today, reference)[0]
     recoverable = over_ground = track.speed_change_pct(today, as_cleaned)[0]
+    recent = int((judged > max(today[0] - RECENT_DAYS, reference[-1])).sum())
     log_drift = None
     if days["log_error"].count() >= 2 * FEWEST_DAYS:
         log_error = fit_log_error(days.dropna(subset="log_error"), events)
@@ -146,6 +147,7 @@ def _evidence(
         last_cleaning=cleaned,
         recoverable=Estimate(*recoverable.tolist()),
         recoverable_over_ground=Estimate(*over_ground.tolist()),
+        scatter_pct=100 * track.power.plain_margin(recent, len(reference)) / track.exponent,
         was_serviced=bool(jumps(later)),
         knows_depth=knows_depth,
     )

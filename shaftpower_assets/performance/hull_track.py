@@ -49,7 +49,7 @@ def jumps(events: Sequence[Event]) -> dict[int, float]:
 
 
 def fit_track(days: pd.DataFrame, events: Sequence[Event]) -> HullTrack:
-    pace = Pace(steady_per_year=0.15, wander_per_month=0.02, jumps=jumps(events), least_error=0.005)
+    pace = Pace(steady_per_year=0.15, wander_per_month=0.03, jumps=jumps(events), least_error=0.005)
     priors = np.array(list(TERM_PRIORS.values()))
 
     def fit() -> Trend:

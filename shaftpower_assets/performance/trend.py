@@ -45,6 +45,10 @@ class Trend:
         margin = Z_90 * np.sqrt(variance + self.least_error**2)
         return (contrast @ self.ramp_heights)[:, None] + margin[:, None] * [0, -1, 1]
 
+    def plain_margin(self, *counts: int) -> float:
+        """The 90% margin between plain means of so many days each, with no help from priors."""
+        return Z_90 * _robust_sd(self.residuals) * float(np.sqrt(sum(1 / n for n in counts)))
+
 
 def fit_trend(
     days: np.ndarray,
@@ -96,12 +100,16 @@ def _rise(ramps: np.ndarray, days: np.ndarray) -> np.ndarray:
     return np.clip((days[:, None] - start) / (end - start), 0, 1)
 
 
+def _robust_sd(residuals: np.ndarray) -> float:
+    return 1.4826 * float(np.median(np.abs(residuals)))
+
+
 def _precision(
     days: np.ndarray, residuals: np.ndarray, weights: np.ndarray, freedom: float, least: float
 ) -> np.ndarray:
     """What each day is worth: less if it is short, if it is wild, or if it repeats the last."""
     scaled = residuals * np.sqrt(weights)
-    noise = max(1.4826 * float(np.median(np.abs(scaled))) / np.sqrt(freedom), least)
+    noise = max(_robust_sd(scaled) / np.sqrt(freedom), least)
     tamed = np.clip(scaled, -HUBER_LIMIT * noise, HUBER_LIMIT * noise)
     huber = np.minimum(HUBER_LIMIT * noise / np.maximum(np.abs(scaled), 1e-12), 1)
     follows = np.diff(days) <= 2

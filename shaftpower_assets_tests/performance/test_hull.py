@@ -1,0 +1,215 @@
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+
+from shaftpower_assets.features.engineering import engineer
+from shaftpower_assets.intake.records import Event
+from shaftpower_assets.performance.hull import hull_condition
+from shaftpower_assets.settings.vessel import VesselSettings
+from shaftpower_assets.simulation.scenario import Scenario
+from shaftpower_assets.simulation.ship import simulate
+
+CLEAN = Scenario(fouling_per_year=0)
+PRICES = {
+    "fuel": {"sfoc_g_per_kwh": 200, "price_per_tonne": 500},
+    "hull": {"cleaning_cost": 30_000},
+}
+DAY = np.arange(300)
+FOULING = np.where(DAY < 100, 1, 1 - 0.05 * (DAY - 100) / 199)
+
+
+@cache
+def ship_of(scenario, seed):
+    return simulate(24, 11_800, seed, scenario)
+
+
+def judge(rows, events=(), findings=None, **settings):
+    settings = VesselSettings.model_validate(settings)
+    events = [Event(day=day, kind=kind) for day, kind in events]
+    findings = pd.DataFrame() if findings is None else findings
+    return hull_condition(engineer(rows, settings).table, events, settings, findings)
+
+
+def on(day):
+    return date(2020, 1, 1) + timedelta(days=day)
+
+
+def noon_reports(speed_share=1.0, log_gain=1.0, noise=0.01, **columns):
+    """300 days of a ship that obeys the cube law, and makes a share of a clean hull's speed."""
+    rng = np.random.default_rng(0)
+    clean_kn = rng.uniform(13, 16, len(DAY))
+    return pd.DataFrame(
+        {
+            "time": pd.date_range("2020-01-01 12:00", periods=len(DAY), tz="UTC"),
+            "voyage": "1",
+            "period_h": 24.0,
+            "shaft_power_kw": 2 * clean_kn**3 * rng.normal(1, noise, len(DAY)),
+            "speed_over_ground_kn": clean_kn * speed_share,
+            "speed_through_water_kn": clean_kn * speed_share * log_gain,
+            **columns,
+        }
+    )
+
+
+@pytest.mark.parametrize("method", ["standard", "paper"])
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_speed_loss_is_recovered_and_the_cleaning_shows(seed, method):
+    ship = ship_of(Scenario(), seed)
+    hull = judge(ship.rows, ship.events.to_numpy(), method=method)
+    true = ship.truth["speed_loss_pct"].groupby(ship.rows["time"].dt.date).last()
+    planted = true[hull.series["date"]] - true[hull.reference_start : hull.reference_end].mean()
+    assert np.abs(hull.series["speed_loss_pct"] - planted.to_numpy()).max() < 1
+    (cleaning,) = hull.effects
+    assert cleaning.speed_change_pct.value == pytest.approx(true.diff().max(), abs=1)
+
+
+@pytest.mark.parametrize("source", ["rows", "noon"])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("scenario", "allowed"),
+    [
+        (Scenario(cleaning_every_days=None), {"clean"}),
+        (replace(CLEAN, shallow_water=True), {"fine", "not enough data"}),
+        (replace(CLEAN, stormy_season=True), {"fine", "watch", "not enough data"}),
+        (replace(CLEAN, log_drift_pct_per_year=-8), {"check sensor"}),
+    ],
+)
+def test_only_fouling_gets_advice_to_clean(scenario, allowed, seed, source):
+    assert judge(getattr(ship_of(scenario, seed), source)).advice in allowed
+
+
+def test_loss_power_and_money_worked_by_hand():
+    hull = judge(noon_reports(FOULING), **PRICES)
+    assert hull.advice == "clean"
+    assert hull.speed_loss_pct.value == pytest.approx(-5, abs=0.3)
+    assert hull.extra_power_pct.value == pytest.approx(100 / 0.95**3 - 100, abs=1)
+    # 6,160 kW for 730 hours is 4,500 MWh or 900 t, of which a clean hull needs 0.95³.
+    assert hull.monthly_fuel_t == pytest.approx(128, rel=0.07)
+    assert hull.monthly_cost == pytest.approx(64_000, rel=0.07)
+    assert hull.payback_months == pytest.approx(0.47, rel=0.07)
+
+
+def test_a_cleaning_that_cannot_pay_is_not_advised():
+    hull = judge(noon_reports(FOULING), **PRICES | {"hull": {"cleaning_cost": 1e6}})
+    assert hull.advice == "watch"
+
+
+def test_a_ship_that_holds_her_revolutions_is_judged_on_a_hulls_curve():
+    # Unreported weather slows her and adds power, which looks like a falling curve.
+    weather = np.random.default_rng(1).uniform(0, 0.04, len(DAY))
+    speed_kn = 14 * (1 - weather) * FOULING
+    rows = noon_reports(shaft_power_kw=5000 * (1 + weather))
+    hull = judge(rows.assign(speed_over_ground_kn=speed_kn, speed_through_water_kn=speed_kn))
+    assert hull.speed_loss_pct.value == pytest.approx(-5, abs=1)
+
+
+def test_sudden_fouling_is_followed():
+    hull = judge(noon_reports(np.where(DAY < 260, 1, 0.92)))
+    assert hull.advice == "clean"
+    assert hull.speed_loss_pct.value == pytest.approx(-8, abs=1)
+
+
+def test_wild_days_do_not_move_the_trend():
+    rows = noon_reports()
+    rows.loc[[5, 100, 290, 297], "shaft_power_kw"] *= 10
+    hull = judge(rows)
+    assert hull.advice == "fine"
+    assert hull.series["speed_loss_pct"].abs().max() < 0.5
+
+
+def test_fouling_is_seen_through_a_drifting_log_and_priced_without_it():
+    hull = judge(noon_reports(FOULING, log_gain=FOULING))
+    assert hull.advice == "clean"
+    assert "speed log reads" in hull.reason
+    assert hull.recoverable_pct.value == pytest.approx(-5, abs=0.5)
+
+
+def test_a_log_that_hides_fouling_is_reported():
+    assert judge(noon_reports(FOULING, log_gain=1 / FOULING)).advice == "check sensor"
+
+
+def test_losing_the_log_is_not_fouling():
+    assert judge(noon_reports(log_gain=np.where(DAY < 200, 1.05, np.nan))).advice == "fine"
+
+
+def test_a_gain_needs_an_event():
+    rows = noon_reports(np.where(DAY < 150, 1, 1.06))
+    assert judge(rows).advice == "check sensor"
+    assert judge(rows, [(on(150), "dry_dock")]).advice == "fine"
+
+
+def test_fouling_after_a_dry_dock_counts_from_the_dock():
+    rows = noon_reports(np.where(DAY < 100, 1, 1.06) * FOULING)
+    hull = judge(rows, [(on(100), "dry_dock")])
+    assert hull.speed_loss_pct.value > 0
+    assert hull.advice == "clean"
+
+
+def test_a_cleaning_that_did_not_help_is_not_advised_again():
+    hull = judge(noon_reports(np.maximum(FOULING, 0.96)), [(on(265), "hull_cleaning")])
+    assert hull.advice == "watch"
+    assert hull.effects[0].speed_change_pct.low < 0 < hull.effects[0].speed_change_pct.high
+
+
+@pytest.mark.parametrize("day", [298, 320])
+def test_a_ship_just_cleaned_is_not_judged_by_her_old_hull(day):
+    hull = judge(noon_reports(FOULING), [(on(day), "hull_cleaning")], **PRICES)
+    assert (hull.advice, hull.monthly_cost) == ("not enough data", None)
+    assert hull.effects[0].speed_change_pct is None
+
+
+def test_events_in_one_gap_share_their_effect():
+    rows = noon_reports(np.where(DAY < 150, 1, 1.04)).drop(range(100, 200))
+    events = [(on(120), "propeller_polish"), (on(130), "inspection"), (on(150), "dry_dock")]
+    polish, dock = judge(rows, events).effects
+    assert polish.speed_change_pct == dock.speed_change_pct
+    assert dock.speed_change_pct.value == pytest.approx(4, abs=0.7)
+    assert "propeller polish on 2020-04-30 and any fouling between" in dock.note
+
+
+def test_a_frozen_sensor_is_reported():
+    rows = noon_reports(FOULING)
+    frozen = pd.DataFrame(
+        {"time": rows["time"], "field": "shaft_power_kw", "rule": "frozen sensor"}
+    )
+    assert judge(rows[:-15], findings=frozen[-15:]).advice == "check sensor"
+    assert judge(rows, findings=frozen[:15]).advice == "clean"
+
+
+def test_scatter_is_never_called_fine():
+    assert judge(noon_reports(noise=0.25)[:45]).advice == "not enough data"
+
+
+def test_the_reference_stays_fixed_as_rows_arrive():
+    rows = noon_reports(FOULING)
+    for hull in judge(rows[:50]), judge(rows), judge(rows, [(on(200), "dry_dock")]):
+        assert (hull.reference_start, hull.reference_end) == (on(0), on(29))
+    assert judge(rows, [(on(12), "hull_cleaning")]).reference_start == on(12)
+
+
+def test_the_reference_can_be_chosen():
+    hull = judge(noon_reports(FOULING), hull={"reference_start": on(180), "reference_end": on(220)})
+    assert hull.speed_loss_pct.value == pytest.approx(-2.55, abs=0.3)
+    assert "Move its dates" in judge(noon_reports(), hull={"reference_end": on(-5)}).reason
+    with pytest.raises(ValidationError, match="later than"):
+        judge(noon_reports(), hull={"reference_start": on(9), "reference_end": on(1)})
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        (noon_reports()[:0], "no rows"),
+        (noon_reports()[:25], "takes 40 days of steady sailing in fair weather, and there are 25"),
+        (noon_reports(wind_speed_ms=12.0), "there are 0"),
+        (noon_reports(wind_speed_ms=np.where(DAY < 200, 3.0, 12)), "last 90 days"),
+    ],
+)
+def test_too_little_data_says_what_is_needed(rows, reason):
+    hull = judge(rows)
+    assert hull.advice == "not enough data"
+    assert reason in hull.reason
