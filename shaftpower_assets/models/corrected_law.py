@@ -29,7 +29,9 @@ def tree_inputs(table: pd.DataFrame, names: Sequence[str], law: PowerLaw) -> pd.
     for name in names:
         column = values(table, name)
         is_hidden = np.isnan(column) | (is_derived & (name in _MOVES_WITH_SPEED_IF_DERIVED))
-        stand_in = _UNKNOWN_ANGLE_DEG if name.endswith("_off_bow_deg") else law.typical.get(name, 0)
+        stand_in = (
+            _UNKNOWN_ANGLE_DEG if name.endswith("_off_bow_deg") else law.scale.typical.get(name, 0)
+        )
         columns[name] = np.where(is_hidden, stand_in, column)
     return pd.DataFrame(columns)
 

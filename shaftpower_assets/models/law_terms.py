@@ -4,7 +4,7 @@ To add an effect to the law, add a term here. A term that reads the ship's speed
 as speed rises, and its coefficient must have a floor of zero: the law's guarantee rests on that.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from shaftpower_assets.features import physics
 
 # Each predictor's values, with gaps filled; angles stay NaN where they are unknown.
-Conditions = Mapping[str, np.ndarray]
+Conditions = dict[str, np.ndarray]
 
 # The priors for weather are those of this ship, scaled by the ratio of power to speed cubed.
 _YARDSTICK_KW_PER_KN3 = 5500 / 16**3

@@ -61,7 +61,7 @@ def solve(
         parameters = np.clip(parameters + step * spread, prior.lowest, prior.highest)
         pulls = [columns @ np.append(-step, 1) for columns in pulls_by_column]
         for ship, pull in zip(ships, pulls, strict=True):
-            level[ship.rows] = ship.spread_to_rows(ship.covariance @ pull)
+            level[ship.rows] = ship.row_levels(pull)
         previous = values
         values, jacobian = model(parameters)
         if np.std(values - previous) < _SETTLED:

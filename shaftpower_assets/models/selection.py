@@ -16,6 +16,7 @@ from shaftpower_assets.features.catalogue import available
 from shaftpower_assets.models.corrected_law import TREE_PREDICTORS, CorrectedLaw, tree_inputs
 from shaftpower_assets.models.families import fit_family
 from shaftpower_assets.models.intervals import Interval
+from shaftpower_assets.models.law_fitting import fit_law
 from shaftpower_assets.models.power_law import PowerLaw
 from shaftpower_assets.models.robust_fit import noise_of
 from shaftpower_assets.models.search import grid_predictions, settings_of
@@ -81,7 +82,7 @@ class Training:
 
     @classmethod
     def of(cls, blocks: pd.DataFrame, sisters: Sequence[pd.DataFrame]) -> "Training":
-        law, residuals = PowerLaw.fit_with_residuals(blocks, sisters)
+        law, residuals = fit_law(blocks, sisters)
         kept = thinned(len(residuals), MAX_TREE_BLOCKS)
         pooled = pd.concat([blocks, *sisters]).iloc[kept]
         inputs = tree_inputs(pooled, available(blocks, TREE_PREDICTORS), law)
