@@ -1,6 +1,7 @@
 """Turn a fitted model of any of the four libraries into a `TreeEnsemble`."""
 
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from shaftpower_assets.attribution.libraries.rules import UnsupportedModel
@@ -15,12 +16,15 @@ def to_ensemble(model: Any) -> TreeEnsemble:
 
     Features that the model has no names for are called "0", "1" and so on.
     """
-    if isinstance(model, TreeEnsemble):
-        return model
+    return library_of(model).convert(model)
+
+
+def library_of(model: Any) -> ModuleType:
+    """The module of `libraries` that has `convert` and `predict` for this model."""
     packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
     for library in _LIBRARIES:
         if library in packages:
-            return import_module(f"{__package__}.libraries.{library}_trees").convert(model)
+            return import_module(f"{__package__}.libraries.{library}_trees")
     raise UnsupportedModel(
         model, "it is not a tree model of scikit-learn, XGBoost, LightGBM or CatBoost"
     )

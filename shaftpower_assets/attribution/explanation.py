@@ -10,12 +10,14 @@ import shap
 from numba.core import config
 from scipy.sparse import issparse
 
-from shaftpower_assets.attribution.convert import to_ensemble
-from shaftpower_assets.attribution.libraries.rules import numbered
+from shaftpower_assets.attribution.convert import library_of, to_ensemble
+from shaftpower_assets.attribution.libraries.rules import UnsupportedModel, numbered
 from shaftpower_assets.attribution.tree_shap import shap_values
 
 # Those that the process may use, unless NUMBA_NUM_THREADS says otherwise.
 _CORES = vars(config)["NUMBA_NUM_THREADS"]
+
+_CHECKED_ROWS = 64
 
 
 def explain(model: Any, X: Any, threads: int | None = None) -> shap.Explanation:
@@ -37,6 +39,7 @@ def explain(model: Any, X: Any, threads: int | None = None) -> shap.Explanation:
     order = _model_order(ensemble.feature_names, labels, data.shape[1])
     values = np.empty_like(data)
     values[:, order] = shap_values(ensemble, data[:, order], threads or _CORES)
+    _check_sums(model, data[:_CHECKED_ROWS, order], values[:_CHECKED_ROWS], ensemble.expected_value)
     if labels is None and ensemble.feature_names == numbered(len(order)):
         labels = [f"Feature {column}" for column in order]
     return shap.Explanation(
@@ -45,6 +48,17 @@ def explain(model: Any, X: Any, threads: int | None = None) -> shap.Explanation:
         data=data,
         feature_names=labels or list(ensemble.feature_names),
     )
+
+
+def _check_sums(model: Any, X: np.ndarray, values: np.ndarray, base_value: float) -> None:
+    """Compare with the library's own prediction, in case a release changes how it saves models."""
+    # scikit-learn will not predict beyond float32's range.
+    usable = ~(np.abs(X) > np.finfo(np.float32).max).any(axis=1)
+    if usable.any():
+        predicted = np.ravel(library_of(model).predict(model, X[usable]))
+        error = np.abs(base_value + values[usable].sum(axis=1) - predicted).max()
+        if error > 1e-4 * (abs(base_value) + np.abs(values).sum(axis=1).max()) + 1e-12:
+            raise UnsupportedModel(model, f"its predictions differ from its trees by {error:.3g}")
 
 
 def _as_numbers(X: Any) -> tuple[np.ndarray, list[str] | None]:

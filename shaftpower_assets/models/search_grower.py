@@ -28,7 +28,7 @@ def grow_forest(
     min_samples_split: int,
     min_samples_leaf: int = 1,
 ) -> Iterator[Nodes]:
-    """The trees, for `X` without NaN, with a value at every node and distinct rows as cover."""
+    """The trees, with a value at every node and distinct rows as cover."""
     columns = np.ascontiguousarray(X.T, np.float32)
     ranked = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
     fewest_to_split = max(min_samples_split, 2 * min_samples_leaf)
@@ -63,7 +63,7 @@ def _grow(
     limits: tuple[int, int, int],
     random: int,
 ) -> None:
-    """Fill `tree`. A node's rows are `order[:, start:stop]`, sorted by each feature in turn."""
+    """Fill `tree`. A node's rows are `order[:, start:stop]`, sorted by each feature, NaN last."""
     max_depth, fewest_to_split, fewest_in_leaf = limits
     features = np.arange(len(columns))
     residual = np.empty(len(y))
@@ -73,7 +73,7 @@ def _grow(
     nodes = 1
     while pending:
         node, start, stop, depth = pending.pop()
-        rows = order[0, start:stop]
+        rows, count = order[0, start:stop], stop - start
         total = weighted = 0.0
         varies = False
         for row in rows:
@@ -81,47 +81,57 @@ def _grow(
             weighted += weight[row] * y[row]
             varies |= y[row] != y[rows[0]]
         mean = weighted / total
-        tree.value[node], tree.cover[node] = mean, len(rows)
-        if depth >= max_depth or len(rows) < fewest_to_split or not varies:
+        tree.value[node], tree.cover[node] = mean, count
+        if depth >= max_depth or count < fewest_to_split or not varies:
             continue
         for row in rows:
             residual[row] = weight[row] * (y[row] - mean)
 
-        best_gain, best, best_cut = -1.0, -1, 0
+        best_gain, best, cut, best_missing, best_side = -1.0, -1, 0, 0, 0
         for tried in range(len(features)):
             # Features come in random order, so that ties favour none.
             random = random * 48271 % 2147483647
             pick = tried + (random * (len(features) - tried) >> 31)
             features[tried], features[pick] = features[pick], features[tried]
             feature = features[tried]
-            left_weight = left_residual = 0.0
-            for cut in range(start + 1, stop - fewest_in_leaf + 1):
-                row = order[feature, np.uint64(cut - 1)]
-                left_weight += weight[row]
-                left_residual += residual[row]
-                # The fall in squared error is `total` times the ratio of these two.
-                square, balance = left_residual * left_residual, left_weight * (total - left_weight)
-                if (
-                    square > best_gain * balance
-                    and cut - start >= fewest_in_leaf
-                    and columns[feature, order[feature, cut]] > columns[feature, row] + _SAME_VALUE
-                ):
-                    best_gain, best, best_cut = square / balance * _TIE, feature, cut
+            missing, missing_weight, missing_residual = 0, 0.0, 0.0
+            while missing < count and np.isnan(
+                columns[feature, order[feature, stop - 1 - missing]]
+            ):
+                missing += 1
+                missing_weight += weight[order[feature, stop - missing]]
+                missing_residual += residual[order[feature, stop - missing]]
+            # Rows that lack the feature are tried on the right, then on the left.
+            for side in range(2 if missing else 1):
+                left_weight, left_residual = side * missing_weight, side * missing_residual
+                joined = side * missing
+                for taken in range(1, count - max(missing, joined + fewest_in_leaf) + 1):
+                    row = order[feature, np.uint64(start + taken - 1)]
+                    left_weight += weight[row]
+                    left_residual += residual[row]
+                    # The fall in squared error is `total` times the ratio of these two.
+                    square, balance = left_residual**2, left_weight * (total - left_weight)
+                    if square > best_gain * balance and taken + joined >= fewest_in_leaf:
+                        following = columns[feature, order[feature, start + taken]]
+                        if not following <= columns[feature, row] + _SAME_VALUE:
+                            best_gain, best, cut = square / balance * _TIE, feature, start + taken
+                            best_missing, best_side = missing, side
         if best < 0:
             continue
 
-        below, above = (
-            columns[best, order[best, best_cut - 1]],
-            columns[best, order[best, best_cut]],
-        )
-        tree.feature[node], tree.threshold[node] = best, below / 2.0 + above / 2.0
-        tree.missing_left[node] = best_cut - start > stop - best_cut
-        tree.left[node], tree.right[node] = nodes, nodes + 1
-        pending.append((nodes + 1, best_cut, stop, depth + 1))
-        pending.append((nodes, start, best_cut, depth + 1))
-        nodes += 2
+        below, above = columns[best, order[best, cut - 1]], columns[best, order[best, cut]]
+        tree.feature[node] = best
+        tree.threshold[node] = np.inf if np.isnan(above) else below / 2.0 + above / 2.0
+        # Where training had nothing missing, missing values follow the majority.
+        tree.missing_left[node] = best_side > 0 if best_missing else cut - start > stop - cut
+        joined = best_side * best_missing
         for position in range(start, stop):
-            goes_left[order[best, position]] = position < best_cut
+            goes_left[order[best, position]] = position < cut or position >= stop - joined
+        middle = cut + joined
+        tree.left[node], tree.right[node] = nodes, nodes + 1
+        pending.append((nodes + 1, middle, stop, depth + 1))
+        pending.append((nodes, start, middle, depth + 1))
+        nodes += 2
         for feature in range(len(columns)):
             # A stable partition without branches. Unsigned indices spare numba's wraparound.
             kept, moved = np.uint64(start), np.uint64(0)
@@ -130,5 +140,5 @@ def _grow(
                 order[feature, kept] = spare[moved] = row
                 kept += np.uint64(goes_left[row])
                 moved += np.uint64(1 - goes_left[row])
-            for position in range(stop - best_cut):
-                order[feature, np.uint64(best_cut + position)] = spare[position]
+            for position in range(stop - middle):
+                order[feature, np.uint64(middle + position)] = spare[position]

@@ -242,3 +242,12 @@ def test_a_model_that_cannot_be_exact_is_refused_by_name(reason, make):
     model = make()
     with pytest.raises(ValueError, match=f"this {type(model).__name__}: .*{reason}"):
         explain(model, X)
+
+
+def test_a_model_that_predicts_more_than_its_trees_is_refused():
+    class Doubled(tree.DecisionTreeRegressor):
+        def predict(self, X):
+            return 2 * super().predict(X)
+
+    with pytest.raises(ValueError, match="Doubled: its predictions differ from its trees"):
+        explain(Doubled().fit(X, Y), X)

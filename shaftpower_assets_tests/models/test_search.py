@@ -93,10 +93,11 @@ def test_predictions_with_gaps_and_weights_equal_a_fit_of_each_setting(family):
         np.testing.assert_allclose(predicted, fitted.predict(table), atol=1e-4)
 
 
-def test_the_grower_gives_scikit_learns_trees_where_no_splits_tie():
+@pytest.mark.parametrize("table", [X, GAPPY, np.where(X > 1, np.nan, X)])
+def test_the_grower_gives_scikit_learns_trees_where_no_splits_tie(table):
     limits = {"n_estimators": 3, "max_depth": 6, "min_samples_split": 90, "min_samples_leaf": 25}
-    stock = RandomForestRegressor(**limits, random_state=5).fit(X, Y)
-    for ours, theirs in zip(grow_forest(X, Y, 5, **limits), stock, strict=True):
+    stock = RandomForestRegressor(**limits, random_state=5).fit(table, Y)
+    for ours, theirs in zip(grow_forest(table, Y, 5, **limits), stock, strict=True):
         rows = GAPPY.astype(np.float32)
         predicted = TreeEnsemble.from_trees("abcd", [ours]).predict(rows)
         np.testing.assert_allclose(predicted, theirs.predict(rows))

@@ -56,6 +56,10 @@ def convert(model: Any) -> TreeEnsemble:
     return TreeEnsemble.from_trees(model.feature_names_, trees, intercept=sum(biases))
 
 
+def predict(model: Any, X: np.ndarray) -> np.ndarray:
+    return model.predict(X, thread_count=1)
+
+
 def _threshold(borders: list[float]) -> np.ndarray:
     return rules.float32_threshold(np.array(borders, np.float32))
 

@@ -59,6 +59,10 @@ def convert(model: Any) -> TreeEnsemble:
     return TreeEnsemble.from_trees(names, nodes, missing_range=missing_range)
 
 
+def predict(model: Any, X: np.ndarray) -> np.ndarray:
+    return _booster(model).predict(X, num_threads=1)
+
+
 def _booster(model: Any) -> lightgbm.Booster:
     if isinstance(model, lightgbm.Booster):
         return model

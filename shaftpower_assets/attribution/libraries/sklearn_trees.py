@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
@@ -28,6 +30,11 @@ def convert(model: Any) -> TreeEnsemble:
     names = getattr(model, "feature_names_in_", rules.numbered(model.n_features_in_))
     trees = [tree_nodes(member.tree_, 1 / len(members)) for member in members]
     return TreeEnsemble.from_trees(list(names), trees)
+
+
+def predict(model: Any, X: np.ndarray) -> np.ndarray:
+    names = getattr(model, "feature_names_in_", None)
+    return model.predict(X if names is None else pd.DataFrame(X, columns=names))
 
 
 def tree_nodes(tree: Any, weight: float) -> Nodes:

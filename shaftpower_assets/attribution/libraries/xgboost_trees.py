@@ -35,10 +35,12 @@ def convert(model: Any) -> TreeEnsemble:
         raise UnsupportedModel(model, rules.MULTI_OUTPUT)
     if boosting["name"] == "gblinear":
         raise UnsupportedModel(model, "its booster is gblinear, which has no trees")
-    trees = boosting.get("gbtree", boosting)["model"]["trees"]
+    # Older versions wrap a dart model around a plain one, and keep its weights outside.
+    forest = boosting | boosting.get("gbtree", boosting)["model"]
+    trees = forest["trees"]
     if any(any(tree["split_type"]) for tree in trees) or "c" in (booster.feature_types or ()):
         raise UnsupportedModel(model, rules.CATEGORICAL)
-    dart_weights = boosting.get("weight_drop") or [1.0] * len(trees)
+    dart_weights = forest.get("weight_drop") or [1.0] * len(trees)
     return TreeEnsemble.from_trees(
         booster.feature_names or rules.numbered(booster.num_features()),
         [_nodes(tree, weight) for tree, weight in zip(trees, dart_weights, strict=True)],
@@ -48,6 +50,11 @@ def convert(model: Any) -> TreeEnsemble:
             rules.float32_threshold(code),
         ),
     )
+
+
+def predict(model: Any, X: np.ndarray) -> np.ndarray:
+    method = model.inplace_predict if isinstance(model, xgboost.Booster) else model.predict
+    return method(X, validate_features=False)
 
 
 def _predicting_booster(model: Any) -> tuple[xgboost.Booster, float]:
