@@ -1,8 +1,6 @@
 """From the hull's figures to one word of advice, and the reason for it."""
 
-from dataclasses import dataclass
-from datetime import date
-
+from shaftpower_assets.performance.evidence import Evidence
 from shaftpower_assets.performance.results import Advice, Estimate
 
 # Speed changes in percent. Each point costs about 3% of power.
@@ -13,46 +11,32 @@ LOG_DRIFT = 1.5
 LONGEST_PAYBACK_MONTHS = 12
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
-    """The state on the last day that could be judged."""
-
-    day: date
-    loss: Estimate  # against the reference period
-    extra_power_pct: float
-    log_drift: Estimate | None  # of the speed log against ground speed, since the reference
-    last_cleaning: date | None  # if it came after the reference
-    recoverable: Estimate  # the loss since that cleaning, else since the reference
-    recoverable_over_ground: Estimate  # the same without trusting the speed log
-    scatter_pct: float  # the margin that recent days would give by themselves, without the trend
-    was_serviced: bool  # any event since the reference that could explain a gain
-    knows_depth: bool
-
-    @property
-    def log_has_drifted(self) -> bool:
-        """Currents can mimic a slight drift, so that counts only where it could mislead."""
-        drift = self.log_drift
-        if drift is None or abs(drift.value) < LOG_DRIFT or drift.low <= 0 <= drift.high:
-            return False
-        is_certain = min(abs(drift.low), abs(drift.high)) >= LOG_DRIFT
-        losses = self.loss, self.recoverable, self.recoverable_over_ground
-        return is_certain or any(map(_is_slower, losses))
+def log_has_drifted(seen: Evidence) -> bool:
+    """Currents can mimic a slight drift, so that counts only where it could mislead."""
+    drift = seen.log_drift
+    if drift is None or abs(drift.value) < LOG_DRIFT or drift.low <= 0 <= drift.high:
+        return False
+    is_certain = min(abs(drift.low), abs(drift.high)) >= LOG_DRIFT
+    losses = seen.loss, seen.recoverable, seen.recoverable_over_ground
+    return is_certain or any(map(_is_slower, losses))
 
 
 def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
     """Cleaning is advised only if the speed log and the ground speed both call for it."""
     state = _state(seen)
     is_fouled = _is_fouled(seen.recoverable) and _is_fouled(seen.recoverable_over_ground)
-    if seen.log_drift and seen.log_has_drifted:
+    if seen.log_drift and log_has_drifted(seen):
         state += (
             f" Her speed log reads {_amount(seen.log_drift, 'higher', 'lower')} against ground "
             "speed than in the reference period."
         )
         if not is_fouled:
             return "check sensor", f"{state} Calibrate it before judging the hull."
+    if is_fouled and seen.recoverable.high + (seen.depth_doubt_pct or 0) > 0:
+        return "watch", f"{state} She has moved to shallower water, which could explain that."
     if is_fouled and (payback_months or 0) > LONGEST_PAYBACK_MONTHS:
         return "watch", f"{state} A cleaning would take over a year to pay back."
-    if is_fouled and not seen.knows_depth:
+    if is_fouled and seen.depth_doubt_pct is None:
         return "clean", (
             f"{state} Depth is not reported: unless she has moved to shallow water, inspect the "
             "hull and propeller, and plan a cleaning."

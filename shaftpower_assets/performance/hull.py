@@ -8,20 +8,19 @@ import pandas as pd
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.features.catalogue import PREDICTORS, available
 from shaftpower_assets.intake.records import Event
-from shaftpower_assets.performance.advice import Evidence, advise
+from shaftpower_assets.performance.advice import advise, log_has_drifted
 from shaftpower_assets.performance.costs import per_mwh
+from shaftpower_assets.performance.evidence import gather_evidence
 from shaftpower_assets.performance.hull_days import daily_means, outside_limits
 from shaftpower_assets.performance.hull_events import event_effects
 from shaftpower_assets.performance.hull_periods import (
-    FEWEST_DAYS,
     RECENT_DAYS,
     as_date,
-    cleanings,
     day_numbers,
     reference_days,
     why_out_of_date,
 )
-from shaftpower_assets.performance.hull_track import HullTrack, fit_log_error, fit_track, jumps
+from shaftpower_assets.performance.hull_track import HullTrack, fit_track, jumps
 from shaftpower_assets.performance.results import Estimate, HullCondition
 from shaftpower_assets.settings.vessel import VesselSettings
 
@@ -62,8 +61,10 @@ def hull_condition(
         return _not_enough_data(str(error), notes)
 
     track = fit_track(days, events)
-    seen = _evidence(track, days, reference, events, bool(available(table, ["water_depth_m"])))
-    recoverable = seen.recoverable_over_ground if seen.log_has_drifted else seen.recoverable
+    seen = gather_evidence(
+        track, days, reference, events, bool(available(table, ["water_depth_m"]))
+    )
+    recoverable = seen.recoverable_over_ground if log_has_drifted(seen) else seen.recoverable
     monthly = _monthly_waste(table, track.as_power_pct(recoverable.value), settings)
     cleaning_cost = settings.hull.cleaning_cost
     payback_months = (
@@ -116,41 +117,6 @@ def _notes(table: pd.DataFrame, limits: dict[str, np.ndarray]) -> list[str]:
     elif not available(table, ["speed_over_ground_kn"]):
         notes.append("There is no ground speed, so a drifting speed log would pass for fouling.")
     return notes
-
-
-def _evidence(
-    track: HullTrack,
-    days: pd.DataFrame,
-    reference: np.ndarray,
-    events: Sequence[Event],
-    knows_depth: bool,
-) -> Evidence:
-    judged = day_numbers(days.index)
-    today = judged[-1:]
-    later = [event for event in events if reference[-1] < day_numbers(event.day) <= today[0]]
-    cleaned = max(cleanings(later), default=None)
-    as_cleaned = judged[judged >= day_numbers(cleaned)][:FEWEST_DAYS] if cleaned else reference
-    loss = track.speed_change_pct(today, reference)[0]
-    recoverable = over_ground = track.speed_change_pct(today, as_cleaned)[0]
-    recent = int((judged > max(today[0] - RECENT_DAYS, reference[-1])).sum())
-    log_drift = None
-    if days["log_error"].count() >= 2 * FEWEST_DAYS:
-        log_error = fit_log_error(days.dropna(subset="log_error"), events)
-        log_drift = Estimate(*(100 * np.expm1(log_error.change(today, reference)[0])).tolist())
-        log_gain = np.exp(log_error.change(today, as_cleaned)[0, 0])
-        over_ground = (100 + recoverable) / log_gain - 100
-    return Evidence(
-        day=as_date(today[0]),
-        loss=Estimate(*loss.tolist()),
-        extra_power_pct=track.as_power_pct(loss[0]),
-        log_drift=log_drift,
-        last_cleaning=cleaned,
-        recoverable=Estimate(*recoverable.tolist()),
-        recoverable_over_ground=Estimate(*over_ground.tolist()),
-        scatter_pct=100 * track.power.plain_margin(recent, len(reference)) / track.exponent,
-        was_serviced=bool(jumps(later)),
-        knows_depth=knows_depth,
-    )
 
 
 def _series(

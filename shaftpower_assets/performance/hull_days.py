@@ -49,7 +49,7 @@ TERM_PRIORS = {
 
 def outside_limits(table: pd.DataFrame, beam_m: float | None) -> dict[str, np.ndarray]:
     """The rows that each limit leaves out. An unknown value breaks no limit."""
-    draft_m, speed_kn = table["draft_m"] if "draft_m" in table else np.nan, table["speed_kn"]
+    draft_m, speed_kn = values(table, "draft_m"), table["speed_kn"]
     deep_m = np.fmax(
         SHARE_OF_DEEP_WATER * physics.deep_water_m(beam_m or _beam_m(table), draft_m, 0),
         physics.deep_water_m(0, 0, speed_kn),
@@ -120,7 +120,7 @@ def _terms(rows: pd.DataFrame) -> pd.DataFrame:
         "head_wind": (1 + head_wind) * np.sqrt(np.maximum(1 + 2 * head_wind + wind**2, 0)),
         "any_wind": wind**2,
         # An echo sounder loses the bottom in deep water.
-        "shallows": np.nan_to_num((draft_m / values(rows, "water_depth_m")) ** 2, posinf=0),
+        "shallows": np.nan_to_num(draft_m / values(rows, "water_depth_m"), posinf=0) ** 2,
         "without_log": np.isnan(values(rows, "speed_through_water_kn")).astype(float),
         "temperature": values(rows, "sea_temperature_c"),
     }

@@ -49,7 +49,7 @@ def jumps(events: Sequence[Event]) -> dict[int, float]:
 
 
 def fit_track(days: pd.DataFrame, events: Sequence[Event]) -> HullTrack:
-    pace = Pace(steady_per_year=0.15, wander_per_month=0.03, jumps=jumps(events), least_error=0.005)
+    pace = Pace(steady_per_year=0.15, wander_per_month=0.02, jumps=jumps(events), least_error=0.005)
     priors = np.array(list(TERM_PRIORS.values()))
 
     def fit() -> Trend:
@@ -69,7 +69,7 @@ def fit_track(days: pd.DataFrame, events: Sequence[Event]) -> HullTrack:
 
 def fit_log_error(days: pd.DataFrame, events: Sequence[Event]) -> Trend:
     """The trend of ln(speed log / satellite speed), over days that have both."""
-    serviced = {day: 0.02 for day in jumps(events)}
+    serviced = dict.fromkeys(jumps(events), 0.02)
     pace = Pace(steady_per_year=0.03, wander_per_month=0.005, jumps=serviced, least_error=0.001)
     return fit_trend(
         day_numbers(days.index),

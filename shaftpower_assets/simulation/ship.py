@@ -28,7 +28,7 @@ class SimulatedShip:
 
     `events` has a date and an event. `truth` is aligned with `rows`: a column of kW for each
     factor and for `unexplained`, which sum to `power_kw`, and `speed_loss_pct` against a clean
-    hull at 16 kn. Its `speed` is over ground, so `speed` + `current` is the speed through water's part.
+    hull at 16 kn. Its `speed` is over ground: add `current` for speed through water.
     """
 
     rows: pd.DataFrame

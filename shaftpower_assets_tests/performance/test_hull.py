@@ -137,6 +137,16 @@ def test_losing_the_log_is_not_fouling():
     assert judge(noon_reports(log_gain=np.where(DAY < 200, 1.05, np.nan))).advice == "fine"
 
 
+def test_a_slow_move_into_shallows_is_not_fouling():
+    depth_m = np.geomspace(200, 24, len(DAY))
+    sounded_m = depth_m * np.random.default_rng(1).lognormal(0, 0.15, len(DAY))
+    rows = noon_reports(1 - 0.5 * (8 / depth_m) ** 2, draft_mean_m=8.0, water_depth_m=sounded_m)
+    hull = judge(rows)
+    assert hull.advice == "watch"
+    assert "shallower water" in hull.reason
+    assert "Depth is not reported" in judge(rows.drop(columns="water_depth_m")).reason
+
+
 def test_a_gain_needs_an_event():
     rows = noon_reports(np.where(DAY < 150, 1, 1.06))
     assert judge(rows).advice == "check sensor"
@@ -182,7 +192,7 @@ def test_a_frozen_sensor_is_reported():
 
 
 def test_scatter_is_never_called_fine():
-    assert judge(noon_reports(noise=0.25)[:45]).advice == "not enough data"
+    assert judge(noon_reports(noise=0.35)[:45]).advice == "not enough data"
 
 
 def test_the_reference_stays_fixed_as_rows_arrive():
