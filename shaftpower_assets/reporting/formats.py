@@ -21,7 +21,7 @@ def number(value: float | None, decimals: int = 0) -> str:
 def signed(value: float | None, decimals: int = 0) -> str:
     """As `number`, with a plus sign on whatever does not round to zero."""
     positive = value is not None and not is_missing(value) and round(value, decimals) > 0
-    return "+" * positive + number(value, decimals)
+    return ("+" if positive else "") + number(value, decimals)
 
 
 def roughly(value: float) -> str:

@@ -10,24 +10,24 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_DPI = 90
 _MOST_POINTS = 600
 _MOST_BARS = 6
 
 
 def speed_power_png(table: pd.DataFrame) -> bytes:
     """Measured power against speed, from engineered rows."""
-    return to_png(_draw_speed_power, _DPI, rows=table.iloc[:: len(table) // _MOST_POINTS + 1])
+    return to_png(_draw_speed_power, rows=table.iloc[:: len(table) // _MOST_POINTS + 1])
 
 
 def ranks_png(ranks: pd.DataFrame) -> bytes:
     """The leading rows of one rank table, by feature or by factor."""
-    return to_png(_draw_ranks, _DPI, leaders=ranks.nsmallest(_MOST_BARS, "rank")[::-1])
+    return to_png(_draw_ranks, leaders=ranks.nsmallest(_MOST_BARS, "rank")[::-1])
 
 
 def _small_axes(figure: "Figure", left: float) -> "Axes":
     figure.set_layout_engine("none")
     figure.set_size_inches(4.4, 2.4)
+    figure.set_dpi(90)
     return figure.add_axes((left, 0.2, 0.97 - left, 0.76))
 
 

@@ -1,12 +1,27 @@
 """One vessel's page, tables and figures."""
 
+import json
 from dataclasses import dataclass
 
+import pandas as pd
+
+from shaftpower_assets.performance.hull import hull_condition
+from shaftpower_assets.performance.results import Estimate, HullCondition
 from shaftpower_assets.reporting.exports import csv_bytes
+from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.pages import render_page
+from shaftpower_assets.reporting.parts.accuracy import accuracy_part, caution, later_score
+from shaftpower_assets.reporting.parts.bridge import bridge_part
+from shaftpower_assets.reporting.parts.data import data_part, left_out, row_funnel
+from shaftpower_assets.reporting.parts.effects import effects_part
+from shaftpower_assets.reporting.parts.factors import factors_part, leading_factors
+from shaftpower_assets.reporting.parts.hull import hull_part, is_judged
+from shaftpower_assets.reporting.parts.speed_power import speed_power_part
 from shaftpower_assets.reporting.summary import VesselSummary
 from shaftpower_assets.storage.shelf import Shelf
+
+LISTED_FILES = 30  # in the footer; input_files.csv has them all
 
 
 @dataclass(frozen=True)
@@ -17,16 +32,74 @@ class Rendered:
 
 
 def render_vessel(results: VesselResults, figure_shelf: Shelf) -> Rendered:
-    summary = VesselSummary(
+    """The same results always give the same bytes."""
+    gallery = Gallery(figure_shelf)
+    hull = hull_condition(results.table, results.intake.events, results.settings, results.findings)
+    parts = {
+        "hull": hull_part(results, hull, gallery),
+        "factors": factors_part(results, gallery),
+        "bridge": bridge_part(results),
+        "speed_power": speed_power_part(results),
+        "effects": effects_part(results, gallery),
+        "accuracy": accuracy_part(results, gallery),
+        "data": data_part(results, gallery),
+    }
+    summary, score = _summary(results, hull), later_score(results)
+    input_files = pd.DataFrame(
+        sorted((file.name, file.size_bytes, file.sha256) for file in results.input_files),
+        columns=["file", "size_bytes", "sha256"],
+    )
+    page = render_page(
+        "vessel.html",
+        vessel=results.vessel,
+        summary=summary,
+        parts=parts,
+        leaders=leading_factors(results).to_dict("records"),
+        caution="" if score is None else caution(score),
+        model_is_stale=results.model_is_stale,
+        settings=_lines(results.settings.model_dump(mode="json", exclude_none=True)),
+        input_files=input_files.tail(LISTED_FILES).to_dict("records"),
+        all_input_files=len(input_files),
+    )
+    tables = {name: table for part in parts.values() for name, table in part.tables.items()}
+    tables["input_files.csv"] = input_files
+    files = {name: csv_bytes(table) for name, table in tables.items()}
+    return Rendered(files | gallery.files | {"report.html": page}, summary, gallery.shelf_names)
+
+
+def _summary(results: VesselResults, hull: HullCondition) -> VesselSummary:
+    def judged(estimate: Estimate | None) -> float | None:
+        return estimate.value if estimate and is_judged(hull) else None
+
+    voyages, funnel, score = results.intake.voyages, row_funnel(results), later_score(results)
+    return VesselSummary(
         method=results.settings.method,
         simulated=results.settings.simulated,
-        voyages=len(results.intake.voyages),
-        no_model_reason=results.no_model_reason,
+        voyages=len(voyages),
+        first_day=min((voyage.start.date() for voyage in voyages), default=None),
+        last_day=max((voyage.end.date() for voyage in voyages), default=None),
+        rows_received=int(funnel.sum()),
+        rows_used=int(funnel["used"]),
+        left_out=len(left_out(results)),
+        top_factors=tuple(leading_factors(results)["factor"]),
+        hull_advice=hull.advice,
+        speed_loss_pct=judged(hull.speed_loss_pct),
+        extra_power_pct=judged(hull.extra_power_pct),
+        monthly_cost=hull.monthly_cost,
+        currency=results.settings.fuel.currency,
+        later_voyages_mape_pct=(
+            score["mape_pct"] if score is not None and score["split"] == "later_voyages" else None
+        ),
+        no_model_reason="" if results.model else results.no_model_reason,
     )
-    files = {
-        "report.html": render_page("vessel.html", vessel=results.vessel, summary=summary),
-        "metrics.csv": csv_bytes(results.metrics),
-        "row_accounting.csv": csv_bytes(results.accounting),
-        "data_findings.csv": csv_bytes(results.findings),
-    }
-    return Rendered(files, summary, set())
+
+
+def _lines(settings: dict, prefix: str = "") -> list[str]:
+    """Settings as `section.key = value` lines."""
+    lines = []
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            lines += _lines(value, f"{prefix}{key}.")
+        elif value != []:
+            lines.append(f"{prefix}{key} = {json.dumps(value, ensure_ascii=False)}")
+    return lines

@@ -3,17 +3,22 @@
 import io
 import warnings
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
+    from matplotlib.colors import Colormap
 
 INK = "#1c2b36"
 MUTED = "#5d6d79"
 RULE = "#dfe5e9"
 BLUE = "#23689b"
 ORANGE = "#c4622d"
-# Low to high. Grey in the middle stays visible on white.
-LOW_TO_HIGH = (BLUE, "#b9bfc4", ORANGE)
+GREY = "#b4bcc2"
 
 # Small enough that lettering stays legible when a figure is as wide as a phone.
 SIZE_IN = (5.0, 3.4)
+DPI = 170
 
 _STYLE = {
     "text.parse_math": False,  # a voyage may be called $x$
@@ -34,11 +39,10 @@ _STYLE = {
     "legend.frameon": False,
     "legend.fontsize": 8.5,
     "date.converter": "concise",
-    "timezone": "UTC",
 }
 
 
-def to_png(draw: Callable[..., None], dpi: int = 170, **plotted: object) -> bytes:
+def to_png(draw: Callable[..., None], **plotted: object) -> bytes:
     """Call `draw(figure, **plotted)` on a new figure."""
     from matplotlib import style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -47,9 +51,22 @@ def to_png(draw: Callable[..., None], dpi: int = 170, **plotted: object) -> byte
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes; the page and CSVs spell it.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=SIZE_IN, dpi=dpi, layout="constrained")
+        figure = Figure(figsize=SIZE_IN, dpi=DPI, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         draw(figure, **plotted)
         buffer = io.BytesIO()
         canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 4})
     return buffer.getvalue()
+
+
+def low_to_high() -> "Colormap":
+    """Blue to orange through grey, which stays visible on white. A missing value is pale."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    colours = LinearSegmentedColormap.from_list("low_to_high", [BLUE, GREY, ORANGE])
+    return colours.with_extremes(bad=RULE)
+
+
+def group_thousands(*axes: "Axis") -> None:
+    for axis in axes:
+        axis.set_major_formatter(lambda value, _: f"{value:z,.7g}".replace("-", "−"))

@@ -1,0 +1,86 @@
+"""Draws each figure once: one whose plotted data is unchanged comes from the shelf."""
+
+import base64
+import hashlib
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from shaftpower_assets.reporting.figures.canvas import to_png
+from shaftpower_assets.storage.fingerprint import fingerprint
+from shaftpower_assets.storage.shelf import Shelf, Unreadable
+
+# More points than this add ink and bytes, and no information.
+MOST_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: str  # under the vessel's report folder
+    title: str
+    caption: str
+    png: bytes
+
+    @property
+    def data_uri(self) -> str:
+        return f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
+
+
+def thinned(rows: int, most: int = MOST_POINTS) -> np.ndarray:
+    """Positions of at most `most` rows, spread evenly over the record."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)
+
+
+class Gallery:
+    """The figures of one report."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self.files: dict[str, bytes] = {}
+        self.shelf_names: set[str] = set()
+
+    def add(
+        self, name: str, title: str, caption: str, draw: Callable[..., None], **plotted: object
+    ) -> Picture:
+        """The figure that `draw(figure, **plotted)` gives. It may read nothing but `plotted`."""
+        digests = {key: _digest(value) for key, value in plotted.items()}
+        shelf_name = f"{fingerprint(_drawing_code(), draw.__name__, digests)}.png"
+        png = self._stored(shelf_name)
+        if png is None:
+            png = to_png(draw, **plotted)
+            self._shelf.put(shelf_name, png)
+        picture = Picture(f"figures/{name}.png", title, caption, png)
+        self.files[picture.path] = png
+        self.shelf_names.add(shelf_name)
+        return picture
+
+    def _stored(self, shelf_name: str) -> bytes | None:
+        try:
+            png = self._shelf.get(shelf_name)
+            Image.open(io.BytesIO(png)).verify()
+        except (Unreadable, OSError, SyntaxError):  # Pillow's word for a bad checksum
+            return None
+        return png
+
+
+def _digest(value: object) -> object:
+    if not isinstance(value, pd.DataFrame | pd.Series):
+        return value
+    table = pd.DataFrame(value)
+    rows = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    return list(table.columns), hashlib.sha256(rows.tobytes()).hexdigest()
+
+
+@cache
+def _drawing_code() -> str:
+    """Changes with the code that draws, so that an upgrade never shows an old figure."""
+    here = Path(__file__).parent
+    modules = [here.parent / "formats.py", *sorted(here.glob("*.py"))]
+    return fingerprint(version("matplotlib"), [path.read_text("utf-8") for path in modules])

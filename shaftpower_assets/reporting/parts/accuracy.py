@@ -1,0 +1,161 @@
+"""How far the model can be trusted: scores on later time, and the paper's Tables 7, 8 and 9."""
+
+from functools import partial
+
+import pandas as pd
+
+from shaftpower_assets.reporting.figures.gallery import Gallery, thinned
+from shaftpower_assets.reporting.figures.ship import predicted_against_measured
+from shaftpower_assets.reporting.formats import count, heading, number
+from shaftpower_assets.reporting.inputs import WHOLE_RECORD, VesselResults
+from shaftpower_assets.reporting.parts.part import Column, Grid, Part, with_columns
+
+MODELS = {
+    "standard": "This report's model",
+    "power_law": "Power law alone",
+    "cubic_law": "Textbook cubic law",
+    "paper_forest": "The paper's forest, on thinned rows",
+    "random_forest": "Random forest",
+    "catboost": "CatBoost",
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+}
+SPLITS = {
+    "later_voyages": "later voyages",
+    "later_block": "later hours",
+    "random_test": "random rows",
+    "train": "training rows",
+}
+SCORES = {
+    "rows": Column("Rows", number),
+    "mape_pct": Column("Mean error, %", partial(number, decimals=1)),
+    "mae_kw": Column("Mean error, kW", number),
+    "rmse_kw": Column("RMSE, kW", number),
+    "r2": Column("R²", partial(number, decimals=2)),
+}
+CSV_COLUMNS = "voyage model split rows r2 rmse_kw mae_kw mape_pct"
+LATER = ["later_voyages", "later_block"]
+
+# Beyond any of these, the report warns against leaning on the model.
+WEAK_R2 = 0.5
+WEAK_MAPE_PCT = 20
+FEW_TEST_ROWS = 30
+
+
+def later_score(results: VesselResults) -> pd.Series | None:
+    """The scores of the vessel's model on time that it had not seen."""
+    scores = _chosen(with_columns(results.metrics, CSV_COLUMNS))
+    scores = scores[(scores["voyage"] == WHOLE_RECORD) & scores["split"].isin(LATER)]
+    return scores.iloc[0] if results.model and len(scores) else None
+
+
+def caution(score: pd.Series) -> str:
+    """Why the model's figures are only a rough guide, if they are."""
+    tested = SPLITS[score["split"]]
+    if score["rows"] < FEW_TEST_ROWS:
+        doubt = f"The model could be tested on only {count(score['rows'], 'row')}"
+    elif score["mape_pct"] > WEAK_MAPE_PCT:
+        doubt = f"The model misses by {number(score['mape_pct'])}% on {tested}"
+    elif not score["r2"] >= WEAK_R2:
+        share = f"only {score['r2']:.0%}" if score["r2"] >= 0.01 else "none"
+        doubt = f"The model explains {share} of the variation in power on {tested}"
+    elif score["split"] != "later_voyages":
+        doubt = "The model has not been tested on a later voyage"
+    else:
+        return ""
+    return f"{doubt}, so take its factors, bridges and speed-power table as a rough guide."
+
+
+def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
+    metrics = with_columns(results.metrics, CSV_COLUMNS)
+    overall = metrics[metrics["voyage"] == WHOLE_RECORD]
+    by_voyage = _chosen(metrics[metrics["voyage"] != WHOLE_RECORD])
+    tables = {
+        "metrics.csv": metrics,
+        "table_7_search.csv": with_columns(results.search, "family parameters cv_mae_kw chosen"),
+        "table_8_models.csv": overall,
+        "table_9_voyages.csv": _with_averages(by_voyage, _chosen(overall)),
+    }
+    score = later_score(results)
+    if score is None or results.model is None:
+        return Part(results.no_model_reason or "The ship has no model to score.", tables)
+
+    held_out = results.held_out
+    tables["held_out_sample.csv"] = held_out.iloc[thinned(len(held_out))]
+    picture = gallery.add(
+        "predicted_against_measured",
+        f"Predicted against measured, on {SPLITS[score['split']]}",
+        "Each row was predicted from earlier rows alone. On the line, the model was exactly right.",
+        predicted_against_measured,
+        rows=tables["held_out_sample.csv"][["shaft_power_kw", "predicted_kw"]],
+    )
+    is_standard = results.model.method == "standard"
+    shown = {
+        "score": score.dropna().to_dict(),
+        "tested": SPLITS[score["split"]],
+        "tested_voyages": held_out["voyage"].nunique(),
+        "model": _name(results.model.family, is_standard).removesuffix(" alone"),
+        "picture": picture,
+        "models": _grid(
+            overall.assign(name=overall["model"].map(partial(_name, is_standard=is_standard))),
+            "Model",
+        ),
+        "voyages": _voyages_grid(tables["table_9_voyages.csv"]) if len(by_voyage) else None,
+    }
+    return Part(_finding(score, overall), tables, shown)
+
+
+def _chosen(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Without the rivals' rows. Each fit lists its own model first."""
+    return metrics[metrics["model"] == metrics.groupby("voyage")["model"].transform("first")]
+
+
+def _name(model: str, is_standard: bool) -> str:
+    if is_standard and model in ("random_forest", "catboost", "xgboost", "lightgbm"):
+        return f"Power law with {MODELS[model].replace('Random', 'random')}"
+    return MODELS.get(model, heading(model))
+
+
+def _finding(score: pd.Series, overall: pd.DataFrame) -> str:
+    finding = (
+        f"On {SPLITS[score['split']]}, which it had not seen, the model's power was off by "
+        f"{number(score['mape_pct'], 1)}% ({number(score['mae_kw'])} kW) on average"
+    )
+    mape_pct = overall.set_index(["model", "split"])["mape_pct"]
+    if (random_rows := (score["model"], "random_test")) in mape_pct:
+        finding += f", against {number(mape_pct[random_rows], 1)}% on the paper's random rows"
+    elif (cubic_law := ("cubic_law", score["split"])) in mape_pct:
+        finding += f", against {number(mape_pct[cubic_law], 1)}% for the textbook cubic law"
+    return f"{finding}."
+
+
+def _with_averages(by_voyage: pd.DataFrame, overall: pd.DataFrame) -> pd.DataFrame:
+    """As the paper's Table 9: each voyage's own model, their average, and the vessel's model."""
+    averages = by_voyage.groupby("split", as_index=False)[list(SCORES)].mean()
+    parts = [by_voyage, averages.assign(voyage="average of voyages"), overall]
+    table = pd.concat([part for part in parts if len(part)] or [overall], ignore_index=True)
+    return (
+        table[CSV_COLUMNS.split()].astype({"rows": float}).round({"rows": 0}).astype({"rows": int})
+    )
+
+
+def _grid(scores: pd.DataFrame, header: str) -> Grid:
+    scores = scores.sort_values(
+        "split", key=lambda splits: splits.map(list(SPLITS).index), kind="stable"
+    )
+    scores = scores.assign(split=scores["split"].map(SPLITS).map(heading))
+    return Grid.of(scores, {"name": Column(header), "split": Column("Scored on"), **SCORES})
+
+
+def _voyages_grid(table: pd.DataFrame) -> Grid:
+    """A row for each voyage, with its splits side by side."""
+    table = table[table["voyage"] != WHOLE_RECORD]
+    wide = pd.DataFrame(index=table["voyage"].unique()[::-1])
+    columns = {"voyage": Column("Voyage")}
+    for split, tested in SPLITS.items():
+        scores = table[table["split"] == split].drop_duplicates("voyage").set_index("voyage")
+        for name in ("mape_pct", "rmse_kw", "r2"):
+            wide[f"{split}_{name}"] = scores[name]
+            header = f"{heading(tested)}: {SCORES[name].header.replace('Mean error', 'error')}"
+            columns[f"{split}_{name}"] = Column(header, SCORES[name].write)
+    return Grid.of(wide.reset_index(names="voyage"), columns)

@@ -1,0 +1,144 @@
+"""Factors by voyage: the paper's rank table, as heat maps."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.features.catalogue import PREDICTORS
+from shaftpower_assets.performance.rank_shifts import rank_shifts
+from shaftpower_assets.reporting.figures.gallery import Gallery
+from shaftpower_assets.reporting.figures.rank_grid import rank_grid
+from shaftpower_assets.reporting.formats import heading, listing, roughly, signed
+from shaftpower_assets.reporting.inputs import WHOLE_RECORD, VesselResults
+from shaftpower_assets.reporting.parts.part import Part
+
+BASES = {"vessel_model": "Ship's model", "voyage_model": "Each voyage's own"}
+LEADERS = 3
+SHADED_RANKS = 5
+KW_SHADES = np.array([0.05, 0.15, 0.35, 0.7])  # as shares of a large effect
+UNSURE_PLACES = 3  # a rank whose interval spans this many places is marked
+PICTURED_VOYAGES = 48
+LISTED_SHIFTS = 8
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    basis: str
+    level: str  # factor or feature
+    labels: list[str]
+    rows: dict[str, list[tuple[str, str, str]]]  # each voyage's cells: CSS classes, rank and kW
+
+
+def leading_factors(results: VesselResults) -> pd.DataFrame:
+    """The whole record's first few factors. Empty without a model of the vessel."""
+    ranks = results.factor_ranks
+    if ranks.empty:
+        return pd.DataFrame(columns=["factor"])
+    overall = ranks[(ranks["voyage"] == WHOLE_RECORD) & (ranks["basis"] == "vessel_model")]
+    return overall[overall["mean_abs_shap_kw"] > 0].nsmallest(LEADERS, "rank")
+
+
+def factors_part(results: VesselResults, gallery: Gallery) -> Part:
+    if results.factor_ranks.empty:
+        return Part("There are no ranks, because there is no model.")
+    voyages = [voyage.name for voyage in results.intake.voyages]
+    heat_maps = []
+    pictures = {}
+    for basis in BASES:
+        for level, all_ranks in (
+            ("factor", results.factor_ranks),
+            ("feature", results.feature_ranks),
+        ):
+            ranks = all_ranks[all_ranks["basis"] == basis]
+            if (ranks["voyage"] != WHOLE_RECORD).any():
+                names = _in_order(all_ranks, level)
+                heat_maps.append(_heat_map(ranks, basis, level, names, voyages))
+                if level == "feature":
+                    pictures[basis] = _picture(ranks, basis, names, voyages, gallery)
+    shifts = rank_shifts(results.factor_ranks, results.table)
+    shown = {
+        "bases": {basis: BASES[basis] for basis in pictures},
+        "heat_maps": heat_maps,
+        "pictures": pictures,
+        "shifts": _notable(shifts, voyages).to_dict("records"),
+        "all_shifts": len(shifts),
+    }
+    return Part(_finding(leading_factors(results)), {"rank_shifts.csv": shifts}, shown)
+
+
+def _finding(leaders: pd.DataFrame) -> str:
+    if leaders.empty:
+        return "Only voyages' own models rank the factors, because the ship has no model."
+    first, *others = leaders.to_dict("records")
+    finding = (
+        f"{heading(first['factor'])} moves this ship's power most, by about "
+        f"{roughly(first['mean_abs_shap_kw'])} kW either way on average"
+    )
+    if others:
+        sizes = [f"{row['factor']} ({roughly(row['mean_abs_shap_kw'])} kW)" for row in others]
+        finding += f", ahead of {listing(sizes)}"
+    tied = leaders.loc[leaders["rank_low"] < leaders["rank_high"], "factor"]
+    if len(tied):
+        places = "place" if len(tied) == 1 else "places"
+        finding += f"; the {places} of {listing(tied)} could change with more data"
+    return f"{finding}."
+
+
+def _in_order(ranks: pd.DataFrame, level: str) -> list[str]:
+    """Names by their rank over the whole record, then any that only voyages' own models have."""
+    whole_record_first = ranks.assign(is_voyage=ranks["voyage"] != WHOLE_RECORD)
+    return list(whole_record_first.sort_values(["is_voyage", "rank", level])[level].unique())
+
+
+def _label(name: str, level: str) -> str:
+    return heading(name) if level == "factor" else PREDICTORS[name].label
+
+
+def _heat_map(
+    ranks: pd.DataFrame, basis: str, level: str, names: list[str], voyages: list[str]
+) -> HeatMap:
+    large_kw = max(ranks["mean_shap_kw"].abs().quantile(0.98), 1.0)
+    columns = ["voyage", level, "rank", "rank_low", "rank_high", "mean_abs_shap_kw", "mean_shap_kw"]
+    cells = {
+        (voyage, name): _cell(figures, large_kw)
+        for voyage, name, *figures in ranks[columns].to_numpy()
+    }
+    ranked = set(ranks["voyage"])
+    rows = {
+        voyage: [cells.get((voyage, name), ("", "", "")) for name in names]
+        for voyage in [WHOLE_RECORD, *reversed(voyages)]
+        if voyage in ranked
+    }
+    return HeatMap(basis, level, [_label(name, level) for name in names], rows)
+
+
+def _cell(figures: list[Any], large_kw: float) -> tuple[str, str, str]:
+    rank, low, high, size_kw, mean_kw = figures
+    if size_kw == 0:
+        return "", "–", "–"
+    classes = [f"r{rank}"] if rank <= SHADED_RANKS else []
+    if shade := KW_SHADES.searchsorted(abs(mean_kw) / large_kw):
+        classes.append(f"{'u' if mean_kw > 0 else 'd'}{shade}")
+    mark = "~" if high - low + 1 >= UNSURE_PLACES else ""
+    return " ".join(classes), f"{mark}{rank}", signed(mean_kw)
+
+
+def _picture(
+    ranks: pd.DataFrame, basis: str, names: list[str], voyages: list[str], gallery: Gallery
+) -> str:
+    grid = ranks.pivot(index="feature", columns="voyage", values="rank").reindex(names)
+    latest = [voyage for voyage in voyages if voyage in grid][-PICTURED_VOYAGES:]
+    grid = grid.filter([WHOLE_RECORD, *latest]).dropna(how="all")
+    labels = [_label(name, "feature") for name in grid.index]
+    name = f"ranks_by_voyage_{basis}"
+    return gallery.add(name, "Ranks by voyage", "", rank_grid, ranks=grid, labels=labels).path
+
+
+def _notable(shifts: pd.DataFrame, voyages: list[str]) -> pd.DataFrame:
+    """The latest voyages on which a factor came into the first few."""
+    risen = shifts[(shifts["rank"] <= LEADERS) & (shifts["rank"] < shifts["usual_rank"])]
+    place = {voyage: place for place, voyage in enumerate(reversed(voyages))}
+    latest_first = risen.sort_values("voyage", key=lambda names: names.map(place), kind="stable")
+    return latest_first.head(LISTED_SHIFTS)

@@ -1,0 +1,73 @@
+"""Hull condition: the trend, the advice and each event's effect."""
+
+import pandas as pd
+
+from shaftpower_assets.performance.results import Estimate, HullCondition
+from shaftpower_assets.reporting.figures.gallery import Gallery
+from shaftpower_assets.reporting.figures.ship import hull_trend
+from shaftpower_assets.reporting.formats import day, heading, number, signed
+from shaftpower_assets.reporting.inputs import VesselResults
+from shaftpower_assets.reporting.parts.part import Column, Grid, Part, unset
+
+PRICES = ("fuel.sfoc_g_per_kwh", "fuel.price_per_tonne", "hull.cleaning_cost")
+EVENT_COLUMNS = ["date", "event", "speed_change_pct", "low_pct", "high_pct", "note"]
+
+
+def is_judged(hull: HullCondition) -> bool:
+    """Whether the latest figures describe the hull, and not a faulty sensor or a gap."""
+    return hull.advice in ("clean", "watch", "fine")
+
+
+def hull_part(results: VesselResults, hull: HullCondition, gallery: Gallery) -> Part:
+    events = _events(results, hull)
+    tables = {"hull_condition.csv": hull.series, "hull_events.csv": events}
+    if hull.series.empty:
+        return Part(hull.reason, tables)
+    picture = gallery.add(
+        "hull_condition",
+        "Speed at the same power, against the reference",
+        "Corrected for loading, weather and depth. Dots are single days; the band is the trend's "
+        "90% interval.",
+        hull_trend,
+        series=hull.series,
+        reference=(hull.reference_start, hull.reference_end),
+        events=events[["date", "event"]],
+    )
+    listed = events.assign(
+        date=events["date"].map(day),
+        event=events["event"].map(heading),
+        interval=[_interval(*ends) for ends in events[["low_pct", "high_pct"]].to_numpy(float)],
+    )
+    columns = {
+        "date": Column("Date"),
+        "event": Column("Event"),
+        "speed_change_pct": Column("Change in speed, %", lambda change: signed(change, 1)),
+        "interval": Column("90% interval", str),
+        "note": Column("Note"),
+    }
+    unknown = unset(results.settings.fuel, "fuel") + unset(results.settings.hull, "hull")
+    shown = {
+        "condition": hull,
+        "is_judged": is_judged(hull),
+        "picture": picture,
+        "unpriced": [key for key in unknown if key in PRICES],
+        "events": Grid.of(listed[::-1], columns),
+    }
+    return Part(hull.reason, tables, shown)
+
+
+def _interval(low: float, high: float) -> str | None:
+    return None if pd.isna(low) else f"{number(low, 1)} to {number(high, 1)}"
+
+
+def _events(results: VesselResults, hull: HullCondition) -> pd.DataFrame:
+    """Every logged event, with its effect if it has one that could be measured."""
+    effects = {(effect.day, effect.kind): effect for effect in hull.effects}
+    unknown = Estimate(*[float("nan")] * 3)
+    rows = []
+    for event in sorted({(event.day, event.kind) for event in results.intake.events}):
+        effect = effects.get(event)
+        change = (effect and effect.speed_change_pct) or unknown
+        note = effect and effect.note
+        rows.append((*event, change.value, change.low, change.high, note or None))
+    return pd.DataFrame(rows, columns=EVENT_COLUMNS)

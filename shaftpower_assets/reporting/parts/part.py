@@ -1,0 +1,57 @@
+"""What each part hands to the page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from pydantic import BaseModel
+
+from shaftpower_assets.features.catalogue import PREDICTORS
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part that the data cannot support shows nothing, and its finding says why."""
+
+    finding: str
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by the CSV file's name
+    shown: dict[str, Any] = field(default_factory=dict)  # what the part's template reads
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    write: Callable[[Any], str] | None = None  # None for text, which is set flush left
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table as text, for the `grid` widget."""
+
+    columns: list[Column]
+    rows: list[tuple[str, ...]]
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, columns: Mapping[str, Column]) -> "Grid":
+        """Those of `columns` in which the table has any value."""
+        filled = {name: c for name, c in columns.items() if name in table and table[name].count()}
+        cells = [
+            map(column.write, table[name]) if column.write else table[name].fillna("").astype(str)
+            for name, column in filled.items()
+        ]
+        return cls(list(filled.values()), list(zip(*cells, strict=True)))
+
+
+def with_columns(table: pd.DataFrame, promised: str) -> pd.DataFrame:
+    """The `promised` columns first, even if the table is empty, for scripts to rely on."""
+    return table.reindex(columns=list(dict.fromkeys([*promised.split(), *table])))
+
+
+def unset(section: BaseModel, name: str) -> list[str]:
+    """The keys of a table in vessel.toml that have no value."""
+    return [f"{name}.{key}" for key, value in section if value is None]
+
+
+def with_unit(predictor: str) -> str:
+    return f"{PREDICTORS[predictor].label} ({PREDICTORS[predictor].unit})"

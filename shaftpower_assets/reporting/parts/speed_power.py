@@ -1,0 +1,71 @@
+"""The speed-power table: a panel for each draft, with speeds down and Beaufort forces across."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from shaftpower_assets.performance.speed_power import speed_power_table
+from shaftpower_assets.reporting.formats import number
+from shaftpower_assets.reporting.inputs import VesselResults
+from shaftpower_assets.reporting.parts.part import Part, with_columns
+
+CSV_COLUMNS = "speed_kn draft_m beaufort predicted_kw low_kw high_kw in_range"
+
+
+@dataclass(frozen=True)
+class Panel:
+    draft: str
+    is_usual: bool
+    forces: list[str]
+    rows: dict[str, list[tuple[str, str, bool]]]  # each speed's cells: kW, margin and in_range
+
+
+def speed_power_part(results: VesselResults) -> Part:
+    if results.model is None or results.table.empty:
+        tables = {"speed_power_table.csv": with_columns(pd.DataFrame(), CSV_COLUMNS)}
+        return Part("There is no speed-power table, because the ship has no model.", tables)
+    table = speed_power_table(results.model, results.table)
+    cells = table.cells
+    tables = {"speed_power_table.csv": cells}
+    if not cells["in_range"].any():
+        finding = (
+            "The ship has not sailed long enough at any one speed, draft and wind for a table."
+        )
+        return Part(finding, tables)
+    usual = cells.loc[cells["hours"].where(cells["in_range"]).idxmax()]
+    panels = [
+        _panel(at_draft, is_usual=usual.name in at_draft.index)
+        for _, at_draft in cells.groupby("draft_m", dropna=False)
+        if at_draft["in_range"].any()
+    ]
+    drafts = {panel.draft: panel.draft for panel in panels}
+    shown = {"panels": panels, "drafts": drafts, "conditions": table.conditions}
+    return Part(_finding(usual), tables, shown)
+
+
+def _tens(power_kw: float) -> str:
+    return number(round(power_kw, -1))
+
+
+def _panel(cells: pd.DataFrame, is_usual: bool) -> Panel:
+    rows: dict[str, list[tuple[str, str, bool]]] = {}
+    for cell in cells.to_dict("records"):
+        margin = f"±{_tens((cell['high_kw'] - cell['low_kw']) / 2)}"
+        written = (_tens(cell["predicted_kw"]), margin, cell["in_range"])
+        rows.setdefault(f"{cell['speed_kn']:g} kn", []).append(written)
+    draft_m = cells["draft_m"].iloc[0]
+    forces = ["Any wind" if pd.isna(bft) else f"Bft {bft:g}" for bft in cells["beaufort"].unique()]
+    return Panel("" if pd.isna(draft_m) else f"{draft_m:g} m", is_usual, forces, rows)
+
+
+def _finding(usual: pd.Series) -> str:
+    conditions = f"{usual['speed_kn']:g} kn"
+    if pd.notna(usual["draft_m"]):
+        conditions += f" at {usual['draft_m']:g} m draft"
+    if pd.notna(usual["beaufort"]):
+        conditions += f" in Beaufort {usual['beaufort']:g}"
+    return (
+        f"The ship's commonest sailing, {conditions}, takes about "
+        f"{_tens(usual['predicted_kw'])} kW "
+        f"(90% interval {_tens(usual['low_kw'])} to {_tens(usual['high_kw'])} kW)."
+    )
