@@ -8,12 +8,14 @@ import pandas as pd
 from shaftpower_assets.features.catalogue import PAPER_PREDICTORS, available
 from shaftpower_assets.features.derived import values
 from shaftpower_assets.models.families import fit_family
+from shaftpower_assets.models.paper import TUNED_FOREST
 from shaftpower_assets.models.stretches import thinned
 
 # Predicts the rows of the second table from those of the first.
 Baseline = Callable[[pd.DataFrame, pd.DataFrame], np.ndarray]
 
-FOREST_ROWS = 1500
+# The whole record would take minutes, and its rows are near copies of their neighbours.
+FOREST_ROWS = 2000
 
 
 def cubic_law_kw(training: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
@@ -34,14 +36,8 @@ def forest(seed: int, threads: int, max_rows: int = FOREST_ROWS) -> Baseline:
     def predict(training: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
         rows = training.iloc[thinned(len(training), max_rows)]
         names = available(rows, PAPER_PREDICTORS)
-        trees = fit_family(
-            "random_forest",
-            {"n_estimators": 100, "max_depth": 25},
-            rows[names],
-            rows["shaft_power_kw"],
-            seed=seed,
-            threads=threads,
-        )
+        X, y = rows[names], rows["shaft_power_kw"]
+        trees = fit_family("random_forest", TUNED_FOREST, X, y, seed=seed, threads=threads)
         return trees.predict(test.reindex(columns=names), threads)
 
     return predict

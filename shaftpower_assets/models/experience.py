@@ -21,7 +21,8 @@ _OPEN_BELOW = {
     "rudder_abs_deg",
     "current_across_kn",
 }
-_OPEN_ABOVE = {"water_depth_m"}
+_OPEN_BELOW |= {"WIND_SPEED", "TOTAL_WAVE_HEIGHT", "CURRENT_SPEED"}
+_OPEN_ABOVE = {"water_depth_m", "WATER_DEPTH"}
 _CELL_KN = 1.0
 _CELL_M = 1.0
 _DRAFT_CELLS = 1000
@@ -53,14 +54,20 @@ class Experience(BaseModel, frozen=True):
 
     def covers(self, table: pd.DataFrame) -> np.ndarray:
         """Whether each row's conditions are familiar. A missing value is taken to be."""
-        cells = _cells(table)
-        is_covered = np.isnan(cells) | np.isin(cells, self.cells) | (not self.cells)
-        for name, (low, high) in self.ranges.items():
-            if low is not None:
-                is_covered &= ~(values(table, name) < low)
-            if high is not None:
-                is_covered &= ~(values(table, name) > high)
-        return is_covered
+        return ~np.any(list(self.unfamiliar(table).values()), axis=0)
+
+    def unfamiliar(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        """For each condition, the rows that lie outside the ship's experience."""
+        outside = {
+            name: (values(table, name) < (-np.inf if low is None else low))
+            | (values(table, name) > (np.inf if high is None else high))
+            for name, (low, high) in self.ranges.items()
+        }
+        if self.cells:
+            cells = _cells(table)
+            is_new = ~np.isnan(cells) & ~np.isin(cells, self.cells)
+            outside["this speed at this draft"] = is_new & ~np.any(list(outside.values()), axis=0)
+        return outside
 
 
 def _cells(table: pd.DataFrame) -> np.ndarray:

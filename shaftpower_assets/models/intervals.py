@@ -26,7 +26,7 @@ class Interval(BaseModel, frozen=True):
         A stretch's rows err together, so a few stretches understate what the next can do.
         """
         errors = np.abs(np.subtract(measured_kw, predicted_kw)) / _growth(predicted_kw)
-        allowance = np.sqrt(1 + 1 / stretches) if stretches else 1
+        allowance = np.sqrt(1 + 1 / stretches**2) if stretches else 1
         return cls(scale=allowance * np.quantile(errors, COVERAGE, method="higher"))
 
     def around(self, predicted_kw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.intake.records import Event
-from shaftpower_assets.models import standard
+from shaftpower_assets.models import paper, standard
 from shaftpower_assets.models.fit import Fit
 from shaftpower_assets.settings.vessel import VesselSettings
 
@@ -19,8 +19,6 @@ def fit_voyage(table: pd.DataFrame, settings: VesselSettings, threads: int = 1) 
     """A model of one voyage's engineered rows, and of nothing else."""
     _require(table, LEAST_VOYAGE_ROWS, "a voyage's own model")
     if settings.method == "paper":
-        from shaftpower_assets.models import paper
-
         return paper.fit_voyage(table, settings, threads)
     return standard.fit_voyage(table, settings.model.seed, threads)
 
@@ -35,8 +33,6 @@ def fit_vessel(
     """A model of all voyages' engineered rows. The paper's method ignores events and sisters."""
     _require(table, LEAST_VESSEL_ROWS, "a vessel's model")
     if settings.method == "paper":
-        from shaftpower_assets.models import paper
-
         return paper.fit_vessel(table, settings, threads)
     return standard.fit_vessel(table, events, sisters or {}, settings.model.seed, threads)
 

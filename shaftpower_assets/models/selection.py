@@ -53,10 +53,10 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
     },
 }
 
-LEAST_TRAINING_ROWS = 15
+LEAST_ROWS = 15
 MAX_TREE_BLOCKS = 2000
 # Trees must beat the bare law by this share of its error, or the simpler model stays.
-REQUIRED_GAIN = 0.01
+REQUIRED_GAIN = 0.02
 _OUTLIER_SIGMAS = 3.0
 
 
@@ -96,26 +96,20 @@ class Training:
             self.law, fit_family(*candidate, self.inputs, self.residuals, seed=seed)
         )
 
-    def predict_all(self, test: pd.DataFrame, seed: int, threads: int) -> np.ndarray:
+    def predict_all(self, test: pd.DataFrame, seed: int) -> np.ndarray:
         """Candidates by rows, in kW."""
         logs = np.zeros((len(CANDIDATES), len(test)))
-        if not self.inputs.empty:
-            unseen = tree_inputs(test, list(self.inputs), self.law)
-
-            def predict_family(family: str) -> None:
-                for setting, predicted in grid_predictions(
-                    family, GRIDS[family], self.inputs, self.residuals, unseen, seed=seed
-                ):
-                    logs[CANDIDATES.index(Candidate(family, dict(setting)))] = predicted
-
-            for family in GRIDS:
-                predict_family(family)
+        unseen = tree_inputs(test, list(self.inputs), self.law)
+        for family, grid in () if self.inputs.empty else GRIDS.items():
+            for setting, predicted in grid_predictions(
+                family, grid, self.inputs, self.residuals, unseen, seed=seed
+            ):
+                logs[CANDIDATES.index(Candidate(family, dict(setting)))] = predicted
         return self.law.predict(test) * np.exp(logs)
 
 
 @dataclass(frozen=True)
 class Fold:
-    stretch: int
     test: pd.DataFrame
     predicted_kw: np.ndarray  # candidates by rows
 
@@ -128,6 +122,12 @@ def earlier(rows: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["time"] < test["time"].iloc[0]]
 
 
+def testable(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The stretches that have enough rows before them."""
+    tests = (test for _, test in table.groupby("stretch"))
+    return [test for test in tests if (table["time"] < test["time"].iloc[0]).sum() >= LEAST_ROWS]
+
+
 def forward_folds(
     table: pd.DataFrame,
     blocks: pd.DataFrame,
@@ -135,14 +135,11 @@ def forward_folds(
     seed: int,
     threads: int,
 ) -> list[Fold]:
-    """A fold for each stretch that has enough rows before it."""
-    folds = []
-    for stretch, test in table.groupby("stretch"):
-        if len(earlier(table, test)) >= LEAST_TRAINING_ROWS:
-            kin = [rows for sister in sisters if len(rows := earlier(sister, test))]
-            training = Training.of(earlier(blocks, test), kin)
-            folds.append(Fold(stretch, test, training.predict_all(test, seed, threads)))
-    return folds
+    def fold(test: pd.DataFrame) -> Fold:
+        kin = [rows for sister in sisters if len(rows := earlier(sister, test))]
+        return Fold(test, Training.of(earlier(blocks, test), kin).predict_all(test, seed))
+
+    return thread_map(fold, testable(table), threads)
 
 
 def errors_kw(folds: Sequence[Fold]) -> np.ndarray:

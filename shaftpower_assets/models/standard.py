@@ -18,6 +18,7 @@ from shaftpower_assets.models.selection import CANDIDATES, Fold
 
 # In metrics: the whole procedure, whose choice of family can differ from one stretch to the next.
 STANDARD = "standard"
+LEAST_TESTED_SHARE = 0.1
 
 Sisters = Mapping[str, tuple[pd.DataFrame, Sequence[Event]]]
 
@@ -46,15 +47,10 @@ def fit_vessel(
 def select(
     table: pd.DataFrame, events: Sequence[Event] | None, sisters: Sisters, seed: int, threads: int
 ) -> Selected:
-    """The model of all the rows. Without `events`, not even none, it has no hull predictors."""
+    """The model of all the rows. With `events` of None, as for a voyage, it has no hull factor."""
     table = table.sort_values("time", kind="stable", ignore_index=True)
     history = None if events is None else History.of(table, events)
-    table = (history.dated(table) if history else table).assign(stretch=stretches.by_voyage(table))
-    split = "later_voyages"
-    if (
-        table["time"] < table.groupby("stretch")["time"].min().max()
-    ).sum() < selection.LEAST_TRAINING_ROWS:
-        table, split = table.assign(stretch=stretches.by_time(table)), "later_block"
+    table, split = _in_stretches(history.dated(table) if history else table)
     blocks = _blocks(table)
     kin = [
         _blocks(History.of(rows, log).dated(rows.sort_values("time")).assign(stretch=0))
@@ -76,18 +72,25 @@ def select(
     return Selected(PowerModel(facts, fitted.trees), table, folds, split)
 
 
+def _in_stretches(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Whole voyages where they leave enough rows to test on, else blocks; and the split's name."""
+    by_voyage = table.assign(stretch=stretches.by_voyage(table))
+    tested_rows = sum(len(test) for test in selection.testable(by_voyage))
+    if tested_rows >= max(selection.LEAST_ROWS, LEAST_TESTED_SHARE * len(table)):
+        return by_voyage, "later_voyages"
+    return table.assign(stretch=stretches.by_time(table)), "later_block"
+
+
 def _blocks(table: pd.DataFrame) -> pd.DataFrame:
     names = ["shaft_power_kw", "wind_is_derived", *STANDARD_PREDICTORS, *HULL_PREDICTORS]
     return stretches.averaged(table, available(table, names))
 
 
 def _scored(selected: Selected, voyage: str, rivals: Mapping[str, baselines.Baseline]) -> Fit:
-    """Score the later half of the stretches, each by the choices that those before it support."""
+    """Score the later half of the record, each stretch by the choices that earlier ones support."""
     table, folds, split = selected.table, selected.folds, selected.split
-    first_scored = (table["stretch"].max() + 1) // 2
-    scored = [
-        (fold, folds[:index]) for index, fold in enumerate(folds) if fold.stretch >= first_scored
-    ]
+    halfway = min(len(table) // 2, max(fold.test.index[-1] for fold in folds))
+    scored = [(fold, folds[:i]) for i, fold in enumerate(folds) if fold.test.index[-1] >= halfway]
     test = pd.concat([fold.test for fold, _ in scored])
     held_out = pd.concat([_held_out(fold, before) for fold, before in scored], ignore_index=True)
     predictions = {STANDARD: held_out["predicted_kw"].to_numpy()}

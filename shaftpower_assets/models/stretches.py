@@ -12,7 +12,7 @@ _LONGEST_BLOCK_H = 1.0
 
 
 def by_voyage(table: pd.DataFrame) -> np.ndarray:
-    """Each row's stretch: whole voyages in order of departure, several together if there are many."""
+    """Each row's stretch: whole voyages in order of departure, grouped if there are many."""
     voyage, names = pd.factorize(table["voyage"])
     return voyage * min(len(names), MAX_STRETCHES) // len(names)
 

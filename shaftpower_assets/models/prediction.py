@@ -1,0 +1,79 @@
+"""Predictions for rows as a file gave them: one for each, with a note on whatever was assumed."""
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.attribution.ranks import factor_terms
+from shaftpower_assets.columns import COLUMNS, MEASUREMENTS, POWER
+from shaftpower_assets.features.catalogue import HULL_PREDICTORS
+from shaftpower_assets.features.derived import add_features, values
+from shaftpower_assets.models.power_model import PowerModel
+
+# The start of each remark, and the rows that it applies to for each name that can follow.
+Remarks = dict[str, dict[str, np.ndarray]]
+
+
+def predict_rows(model: PowerModel, rows: pd.DataFrame, threads: int = 1) -> pd.DataFrame:
+    """The prediction, its interval, `in_range`, each factor's kW, `base_kw` and a `note`.
+
+    Only speed is needed. A row without one keeps its place, with blanks for the numbers.
+    """
+    impossible = _impossible(rows)
+    table = add_features(rows.assign(**{n: rows[n].mask(bad) for n, bad in impossible.items()}))
+    if "SPEED_VG" in model.predictors:
+        # A forest that never met a gap in speed would guess, where the log has the answer.
+        table["SPEED_VG"] = table.get("SPEED_VG", table["speed_kn"]).fillna(table["speed_kn"])
+    has_speed = table["speed_kn"].notna().to_numpy()
+    known = table[has_speed]
+    attributions = model.attribute(known, threads)
+    numbers = [
+        _allowing_for_draft(model, known, threads),
+        factor_terms(attributions).add_suffix("_kw"),
+        attributions["base_kw"],
+    ]
+    result = pd.concat(numbers, axis=1).reindex(table.index)
+    result["in_range"] = result["in_range"].eq(True)
+    remarks = {
+        "cannot predict without": {"a speed": ~has_speed},
+        "impossible value ignored:": impossible,
+        "outside the ship's experience:": model.facts.experience.unfamiliar(table),
+        "usual value assumed for": {
+            name: np.isnan(values(table, name)) & has_speed
+            for name in model.predictors
+            if name not in HULL_PREDICTORS
+        },
+    }
+    return result.assign(note=_notes(remarks))
+
+
+def _impossible(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {
+        name: (rows[name].notna() & ~rows[name].between(*COLUMNS[name].limits)).to_numpy()
+        for name in MEASUREMENTS
+        if name in rows and name != POWER
+    }
+
+
+def _allowing_for_draft(model: PowerModel, table: pd.DataFrame, threads: int) -> pd.DataFrame:
+    """Where the draft is missing, the interval spans all the drafts that the ship has sailed at."""
+    result = model.predict_interval(table, threads)
+    draft = "draft_m" if model.method == "standard" else "AvgDraft"
+    unknown = table[np.isnan(values(table, draft))]
+    for draft_m in model.facts.experience.ranges.get(draft, ()):
+        at_end = model.predict_interval(unknown.assign(**{draft: draft_m}), threads)
+        result["low_kw"] = np.fmin(result["low_kw"], at_end["low_kw"].reindex(result.index))
+        result["high_kw"] = np.fmax(result["high_kw"], at_end["high_kw"].reindex(result.index))
+    return result
+
+
+def _notes(remarks: Remarks) -> np.ndarray:
+    """A note for each row, worded once for each combination of remarks."""
+    labels = [(start, name) for start, names in remarks.items() for name in names]
+    applies = pd.DataFrame(np.column_stack([remarks[start][name] for start, name in labels]))
+    combination = applies.groupby(list(applies), sort=False).ngroup().to_numpy()
+    notes = []
+    for flags in applies.drop_duplicates().to_numpy():
+        said = [label for label, flag in zip(labels, flags, strict=True) if flag]
+        names = {start: ", ".join(n for s, n in said if s == start) for start, _ in said}
+        notes.append("; ".join(f"{start} {listed}" for start, listed in names.items()))
+    return np.array(notes, object)[combination]
