@@ -95,7 +95,7 @@ def forecasts(fleet: Mapping[object, Ship], voyages: int, pooled: bool) -> Itera
 
 
 def print_scores(title: str, rows: pd.DataFrame) -> None:
-    by_model = {model: part for model, part in rows.groupby("model", sort=False)}
+    by_model = dict(list(rows.groupby("model", sort=False)))
     results = {model: scores(part, part["predicted_kw"]) for model, part in by_model.items()}
     for model, result in results.items():
         has_interval = by_model[model]["low_kw"].notna().any()

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from shaftpower_assets.attribution.parallel import thread_map
 from shaftpower_assets.features.catalogue import available
 from shaftpower_assets.models.corrected_law import TREE_PREDICTORS, CorrectedLaw, tree_inputs
 from shaftpower_assets.models.families import fit_family

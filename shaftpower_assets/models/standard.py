@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from shaftpower_assets.features.catalogue import HULL_PREDICTORS, STANDARD_PREDICTORS, available
 from shaftpower_assets.intake.records import Event
@@ -57,9 +58,11 @@ def select(
         for _, (rows, log) in sorted(sisters.items())
         if len(rows)
     ]
-    folds = selection.forward_folds(table, blocks, kin, seed, threads)
-    chosen = selection.choose(folds)
-    fitted = selection.Training.of(blocks, kin).fit(CANDIDATES[chosen], seed)
+    # Threads in BLAS could change the order of a sum, and with it the model's last bits.
+    with threadpool_limits(1, "blas"):
+        folds = selection.forward_folds(table, blocks, kin, seed, threads)
+        chosen = selection.choose(folds)
+        fitted = selection.Training.of(blocks, kin).fit(CANDIDATES[chosen], seed)
     predictors = available(table, STANDARD_PREDICTORS | HULL_PREDICTORS)
     facts = Facts(
         family=CANDIDATES[chosen].family,
