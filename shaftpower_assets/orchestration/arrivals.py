@@ -91,7 +91,7 @@ class Inbox:
         if file.size_bytes <= MAX_FILE_BYTES:
             try:
                 with (self.path / file.name).open("rb") as stream:
-                    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
             except (PermissionError, FileNotFoundError):
                 pass
         # Intake refuses such a file by name; it needs only a mark that changes when it does.

@@ -61,7 +61,10 @@ def _scan(
 def list_folders(folder: Path | UPath) -> list[str]:
     """The names of the folders directly in `folder`."""
     try:
-        return sorted(path.name for path in folder.iterdir() if path.is_dir())
+        if isinstance(folder, Path):
+            return sorted(path.name for path in folder.iterdir() if path.is_dir())
+        entries = folder.fs.ls(folder.path, detail=True)
+        return sorted(e["name"].rpartition("/")[2] for e in entries if e["type"] == "directory")
     except FileNotFoundError:
         return []
 

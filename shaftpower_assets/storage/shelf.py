@@ -60,7 +60,7 @@ class Shelf:
         """Everything on the shelf, from one listing."""
         try:
             return {path.name for path in self.folder.iterdir()}
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):  # the latter from a bucket
             return set()
 
     def put(self, name: str, content: bytes) -> None:

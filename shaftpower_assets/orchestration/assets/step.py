@@ -75,7 +75,7 @@ class Step(Generic[SubjectT]):
 
     def sizes(self, shelf: Shelf, only: Container[str] | None = None) -> dict[str, int]:
         """The sizes of the files on a shelf, named as a record names them."""
-        place = shelf.folder.relative_to(self.area.store).as_posix()
+        place = shelf.folder.as_posix().removeprefix(f"{self.area.store.as_posix()}/")
         return {
             f"{place}/{file.name}": file.size_bytes
             for file in list_files(shelf.folder, is_partial)

@@ -1,0 +1,103 @@
+"""Every command and trigger, timed as a user meets it, on a small and a paper-size ship."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import dagster as dg
+
+from benchmarks.processes import (
+    PAPER_ROWS,
+    PAPER_VOYAGES,
+    backdate,
+    ranks_written_s,
+    shaftpower,
+    simulated_inbox,
+)
+from benchmarks.real_ships import prepare_inbox
+from benchmarks.timing import print_header, print_row
+from shaftpower_assets_tests.end_to_end.folders import VOYAGE_CHAIN, Folder
+from shaftpower_assets_tests.end_to_end.live import live_dagster, wait_for
+
+SIZES = {"4 voyages, 4,000 rows": (4, 4000), "24 voyages, 89,000 rows": (PAPER_VOYAGES, PAPER_ROWS)}
+
+
+def step_seconds(data: Path) -> dict[str, float]:
+    """The time in each asset over all the runs so far, from Dagster's own history."""
+    totals: dict[str, float] = {}
+    with dg.DagsterInstance.from_config(str(data / "dagster")) as instance:
+        for run in instance.get_runs():
+            for step in instance.get_run_step_stats(run.run_id):
+                assert step.start_time and step.end_time
+                totals[step.step_key] = (
+                    totals.get(step.step_key, 0) + step.end_time - step.start_time
+                )
+    return totals
+
+
+def time_commands(data: Path, voyages: int, rows: int) -> dict[str, str]:
+    by_command, by_sensor = simulated_inbox(
+        data, voyages + 2, rows * (voyages + 2) // voyages, held_back=2
+    )
+    file = by_sensor[0]
+    first = shaftpower(data, "run")
+    steps = step_seconds(data)
+    fitting_s = steps["tuned_models"] + steps["vessel_model"]
+    cells = {
+        "`run`, the first": f"{first.seconds:.1f} s, {first.peak_gb:.2f} GB",
+        "of which fitting models": f"{fitting_s / first.seconds:.0%}",
+        "of which the report": f"{steps['vessel_report'] / first.seconds:.0%}",
+    }
+    commands = {
+        "`run`, nothing changed": ["run"],
+        "`status`": ["status"],
+        "`--help`": ["--help"],
+        "`check`, one voyage's file": ["check", file],
+        "`init`, one voyage's file": ["init", "other", file],
+        "`predict`, one voyage's file": ["predict", "ship-0", file],
+        "`simulate`": ["simulate", "--voyages", voyages, "--rows", rows, "--data", data / "other"],
+    }
+    cells |= {name: f"{shaftpower(data, *line).seconds:.2f} s" for name, line in commands.items()}
+    by_command[0].rename(by_command[1])
+    cells["`run`, one new voyage and a refit"] = f"{shaftpower(data, 'run').seconds:.1f} s"
+    return cells | {name: f"{s:.0f} s" for name, s in time_triggers(data, *by_sensor).items()}
+
+
+def time_triggers(data: Path, waiting: Path, destination: Path) -> dict[str, float]:
+    times, start_s = {}, time.time()
+    with live_dagster(Folder(data)) as dagster:
+        times["`ui`, until it answers"] = time.time() - start_s
+        time.sleep(10)  # for the daemon to settle
+        start_s = time.time()
+        waiting.rename(destination)
+        wait_for("the ranks", lambda: ranks_written_s(data) > start_s)
+        times["Sensor: a new voyage to its ranks"] = ranks_written_s(data) - start_s
+        wait_for("the report", lambda: dagster.is_idle() and Folder(data).status()[0] == 0)
+        start_s = time.time()
+        backfill_status = dagster.backfill(VOYAGE_CHAIN)
+        wait_for("the backfill", lambda: backfill_status() == "COMPLETED_SUCCESS", 1800)
+        times["UI: a backfill of every voyage"] = time.time() - start_s
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--real", type=Path)
+    real = parser.parse_args().real
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        columns = [time_commands(home / str(rows), n, rows) for n, rows in SIZES.values()]
+        print_header("Simulated ship", *SIZES)
+        for work in columns[0]:
+            print_row(work, *(column[work] for column in columns))
+        if real:
+            print_header("Real files", "First `run`", "Nothing changed")
+        for ship in ("bulk-carrier", "container-fleet") if real else ():
+            prepare_inbox(real, ship, home / ship / "inbox")
+            backdate(home / ship)
+            print_row(ship, *(f"{shaftpower(home / ship, 'run').seconds:.2f} s" for _ in range(2)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Running `shaftpower` as a user does, and the inboxes to run it on."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from shaftpower_assets.simulation.files import write_ship
+from shaftpower_assets.simulation.ship import simulate
+
+PAPER_VOYAGES, PAPER_ROWS = 24, 89_000
+
+
+@dataclass(frozen=True)
+class Measured:
+    start_s: float  # on the wall clock
+    seconds: float
+    peak_gb: float
+
+
+def shaftpower(data: Path, *arguments: object, accept: tuple[int, ...] = (0,)) -> Measured:
+    command = [sys.executable, "-m", "shaftpower_assets", *map(str, arguments)]
+    start_s = time.time()
+    process = subprocess.Popen(
+        command,
+        env={**os.environ, "SHAFTPOWER_DATA": str(data)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in accept:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Measured(start_s, time.time() - start_s, usage.ru_maxrss * 1024 / 1e9)
+
+
+def backdate(folder: Path) -> None:
+    """Make the files look as if they had finished arriving, so that no run waits for them."""
+    for path in folder.rglob("*"):
+        os.utime(path, (time.time() - 60,) * 2)
+
+
+def simulated_inbox(
+    data: Path, voyages: int, rows: int, *, vessels: int = 1, held_back: int = 0
+) -> list[tuple[Path, Path]]:
+    """Write `ship-0` and so on. Gives where the last voyages' files wait, and where they go."""
+    for number in range(vessels):
+        write_ship(simulate(voyages, rows, seed=100 + number), data / "inbox" / f"ship-{number}")
+    for noon_reports in data.glob("inbox/*/noon/*") if held_back else ():
+        noon_reports.unlink()  # they cover the voyages held back too
+    backdate(data / "inbox")
+    logs = sorted(data.glob("inbox/ship-0/log/*"))
+    return [(log.rename(data / log.name), log) for log in logs[len(logs) - held_back :]]
+
+
+def ranks_written_s(data: Path) -> float:
+    return (data / "reports/ship-0/voyage_rank_table.csv").stat().st_mtime

@@ -1,0 +1,115 @@
+"""A live webserver and daemon on loopback, driven as the UI drives them."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from shaftpower_assets_tests.end_to_end.folders import SHAFTPOWER
+
+REPOSITORY = {
+    "repositoryName": "__repository__",
+    "repositoryLocationName": "shaftpower_assets.definitions",
+}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(what, condition, timeout_s=240):
+    """The condition's first true value. A server or a file that is not there yet counts as no."""
+    deadline = time.monotonic() + timeout_s
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if value := condition():
+                return value
+        time.sleep(0.25)
+    raise TimeoutError(f"Waited {timeout_s} s for {what}")
+
+
+@contextmanager
+def process_group(command, log, **options):
+    """A server and all of its children, killed on leaving."""
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=output, start_new_session=True, **options
+        )
+    try:
+        yield process
+    finally:
+        kill_group(process)
+
+
+def kill_group(process):
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+@dataclass(frozen=True)
+class Dagster:
+    url: str
+
+    def ask(self, query, **variables):
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        request = urllib.request.Request(
+            f"{self.url}/graphql", body, {"Content-Type": "application/json"}
+        )
+        with urllib.request.urlopen(request, timeout=60) as response:
+            [answer] = json.load(response)["data"].values()
+        return answer
+
+    def runs(self):
+        """Oldest first, with each run's tags merged in."""
+        fields = "id jobName status startTime endTime tags { key value }"
+        found = self.ask(f"{{ runsOrError {{ ... on Runs {{ results {{ {fields} }} }} }} }}")
+        return [
+            {**run, **{tag["key"]: tag["value"] for tag in run["tags"]}}
+            for run in reversed(found["results"])
+        ]
+
+    def is_idle(self):
+        return all(run["status"] in ("SUCCESS", "FAILURE") for run in self.runs())
+
+    def switch_schedule(self, on):
+        selector = {**REPOSITORY, "scheduleName": "nightly_refit"}
+        start = """mutation($selector: ScheduleSelector!) {
+            startSchedule(scheduleSelector: $selector)
+            { ... on ScheduleStateResult { scheduleState { id } } } }"""
+        state = self.ask(start, selector=selector)["scheduleState"]
+        if not on:
+            stop = "mutation($id: String) { stopRunningSchedule(id: $id) { __typename } }"
+            assert self.ask(stop, id=state["id"])["__typename"] == "ScheduleStateResult"
+
+    def backfill(self, assets):
+        """Backfill every partition of these assets, and give the status that it ends with."""
+        launch = """mutation($params: LaunchBackfillParams!) {
+            launchPartitionBackfill(backfillParams: $params)
+            { ... on LaunchBackfillSuccess { backfillId } ... on PythonError { message } } }"""
+        params = {"assetSelection": [{"path": [name]} for name in assets], "allPartitions": True}
+        backfill_id = self.ask(launch, params=params)["backfillId"]
+        poll = """query($id: String!) { partitionBackfillOrError(backfillId: $id)
+            { ... on PartitionBackfill { status } } }"""
+        return lambda: self.ask(poll, id=backfill_id)["status"]
+
+
+@contextmanager
+def live_dagster(folder, **environment):
+    port = free_port()
+    command = [*SHAFTPOWER, "ui", "--data", folder.path, "--port", port]
+    folder.path.mkdir(exist_ok=True)
+    # Half a day away, so that the schedule fires only in the tests that ask for it.
+    far_off = {"SHAFTPOWER_NIGHTLY_CRON": f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"}
+    environment = {**os.environ, **far_off, **environment}
+    with process_group(command, folder.path / "ui.log", env=environment, cwd=folder.path):
+        dagster = Dagster(f"http://127.0.0.1:{port}")
+        loaded = "{ repositoriesOrError { ... on RepositoryConnection { nodes { name } } } }"
+        wait_for("the webserver", lambda: dagster.ask(loaded).get("nodes"))
+        yield dagster

@@ -1,0 +1,166 @@
+"""Whatever happens to a run, the next one ends with the tables of an undisturbed run."""
+
+import errno
+import io
+import json
+import multiprocessing
+import os
+import random
+import shutil
+import subprocess
+import threading
+
+import dagster as dg
+import pandas as pd
+import pytest
+
+from shaftpower_assets.errors import ShaftpowerError
+from shaftpower_assets.models import methods
+from shaftpower_assets.storage import shelf
+from shaftpower_assets_tests.end_to_end.folders import SHAFTPOWER, corrected, voyage_log
+
+PRELOADED = [
+    "shaftpower_assets.orchestration.runner",
+    "shaftpower_assets.orchestration.vessel_results",
+    "shaftpower_assets.intake.validation",
+    "shaftpower_assets.models.standard",
+    "shaftpower_assets.reporting.vessel_report",
+    "shaftpower_assets_tests.end_to_end.folders",
+    *("catboost", "lightgbm", "xgboost", "sklearn.ensemble"),
+]
+
+
+def failed_runs(folder):
+    with dg.DagsterInstance.from_config(str(folder.path / "dagster")) as instance:
+        return instance.get_runs_count(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_five_kills_in_a_row_lose_nothing(folder, four_voyage_tables, seed):
+    # Forked with the libraries loaded, so that the kills land in the work and not in imports.
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(PRELOADED)
+    moments = random.Random(seed)
+    folder.put_voyages(4)
+    for _ in range(5):
+        moment = (moments.randint(1, 22), moments.random() ** 4 / 10)
+        process = processes.Process(target=folder.run_until_killed, args=moment)
+        process.start()
+        process.join()
+        assert process.exitcode == -9
+        for text in folder.tables().values():
+            assert text.endswith("\n")
+            pd.read_csv(io.StringIO(text))
+    assert folder.run().status == 0
+    assert folder.tables() == four_voyage_tables
+
+
+@pytest.mark.parametrize("writes_that_fit", [0, 12])
+def test_a_full_disk_stops_the_run_and_loses_nothing(
+    folder, four_voyage_tables, monkeypatch, writes_that_fit
+):
+    before, room = folder.tables(), iter(range(writes_that_fit + 1))
+
+    def flush(descriptor):
+        if next(room, None) is None:
+            os.ftruncate(descriptor, 10)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    folder.put_voyages(4)
+    with monkeypatch.context() as patch:
+        patch.setattr(shelf.os, "fsync", flush)
+        with pytest.raises(ShaftpowerError, match="No space left on device"):
+            folder.run()
+    assert folder.tables() == before
+    assert not list(folder.path.rglob("*.partial"))
+    assert folder.run().status == 0
+    assert folder.tables() == four_voyage_tables
+
+
+def test_truncated_files_of_every_kind_are_rebuilt(folder):
+    before = folder.tables()
+    files = sorted(path for path in (folder.path / "store").rglob("*") if path.is_file())
+    kinds = {(path.parent.parent.name, path.suffix, path.name[:8]): path for path in files}
+    for path in kinds.values():
+        if path.name != "manifest.json":
+            os.truncate(path, path.stat().st_size // 2)
+    assert folder.run().status == 0
+    assert folder.tables() == before
+
+    os.truncate(folder.path / "store/vessels/ship/records/manifest.json", 20)
+    shutil.rmtree(folder.path / "reports")
+    assert folder.run().partitions == {"ship", None}
+    assert folder.tables() == before
+
+
+def test_damage_that_keeps_a_files_size_is_found_when_it_is_read(folder, four_voyage_tables):
+    path = sorted(folder.path.glob("store/vessels/ship/results/*/features.parquet"))[0]
+    content = bytearray(path.read_bytes())
+    content[200:208] = b"damaged!"
+    path.write_bytes(content)
+    assert folder.put_voyages(4).run().status == 0
+    assert folder.tables() == four_voyage_tables
+
+
+def test_a_file_that_is_being_copied_waits_for_the_next_run(folder, four_voyage_tables):
+    log, ran = voyage_log(4).encode(), threading.Event()
+
+    def copy_slowly(stream):
+        while not ran.wait(0.1):
+            stream.write(log[stream.tell() :][:10])
+        stream.write(log[stream.tell() :])
+
+    with (folder.path / "inbox/ship/4.csv").open("wb", buffering=0) as stream:
+        copier = threading.Thread(target=copy_slowly, args=[stream])
+        copier.start()
+        during = folder.run()
+        ran.set()
+        copier.join()
+    assert (during.status, during.materialized) == (0, [])
+    assert folder.run().status == 0
+    assert folder.tables() == four_voyage_tables
+
+
+def test_two_runs_at_once_do_the_work_once(folder, four_voyage_tables):
+    folder.put_voyages(4)
+    command = [*SHAFTPOWER, "run", "--json", "--data", folder.path]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    results = [json.loads(run.communicate()[0]) for run in runs]
+    assert [run.returncode for run in runs] == [0, 0]
+    assets = [made["asset"] for result in results for made in result["materialized"]]
+    assert len(assets) == len(set(assets)) == 12
+    assert folder.tables() == four_voyage_tables
+
+
+def test_a_run_that_crashes_is_retried(folder, four_voyage_tables, monkeypatch):
+    fit_voyage = methods.fit_voyage
+
+    def crash_once(*arguments):
+        monkeypatch.setattr(methods, "fit_voyage", fit_voyage)
+        raise MemoryError
+
+    monkeypatch.setattr(methods, "fit_voyage", crash_once)
+    assert folder.put_voyages(4).run().status == 0
+    assert failed_runs(folder) == 1
+    assert folder.tables() == four_voyage_tables
+
+
+def test_a_voyage_that_always_fails_is_tried_once_for_each_input(
+    folder, four_voyage_tables, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(methods, "fit_voyage", lambda *arguments: 1 / 0)
+        folder.put("ship/4.csv", corrected(voyage_log(4)))
+        ran = folder.run()
+        [failure] = ran.failed
+        assert (ran.status, failure["partition"]) == (1, "ship/4")
+        assert folder.ranked_voyages() == {"all", "1", "2", "3"}
+        assert "voyage_failed" in folder.table("row_accounting").query("voyage == '4'").values
+        assert folder.run().materialized == []
+        assert failed_runs(folder) == 1
+
+        folder.put_voyages(4).run()
+        assert failed_runs(folder) == 2
+    assert folder.run().status == folder.status()[0] == 1
+    assert folder.run("--retry-failed").status == 0
+    assert folder.tables() == four_voyage_tables

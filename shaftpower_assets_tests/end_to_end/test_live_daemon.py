@@ -1,0 +1,48 @@
+"""The sensors, the schedule and a backfill, under a real daemon and webserver."""
+
+from shaftpower_assets_tests.end_to_end.folders import VESSEL_CHAIN, VOYAGE_CHAIN
+from shaftpower_assets_tests.end_to_end.live import live_dagster, wait_for
+
+
+def test_a_dropped_file_is_ranked_then_refitted_at_night_then_backfilled(
+    folder, four_voyage_tables
+):
+    def settled():
+        return dagster.is_idle() and folder.status()[0] == 0
+
+    with live_dagster(folder, SHAFTPOWER_NIGHTLY_CRON="* * * * *") as dagster:
+        dagster.switch_schedule(on=False)
+        wait_for("a quiet start", settled)
+        earlier = len(dagster.runs())
+
+        folder.put_voyages(4)
+        wait_for("the sensor's ranks", lambda: "4" in folder.ranked_voyages())
+        wait_for("the sensor's report", settled)
+        assert [(run["jobName"], run.get("dagster/partition")) for run in dagster.runs()][earlier:][
+            :3
+        ] == [("read_vessel", "ship"), ("build_voyage", "ship/4"), ("build_vessel", "ship")]
+        assert folder.tables() != four_voyage_tables  # the vessel's model awaits its refit
+
+        dagster.switch_schedule(on=True)
+        wait_for(
+            "the schedule", lambda: "nightly" in [r["jobName"] for r in dagster.runs()[earlier:]]
+        )
+        dagster.switch_schedule(on=False)
+        wait_for("the refit", lambda: settled() and folder.tables() == four_voyage_tables)
+
+        backfill_status = dagster.backfill([*VOYAGE_CHAIN[-2:], *VESSEL_CHAIN[2:3]])
+        wait_for("the backfill", lambda: backfill_status() != "REQUESTED")
+        assert backfill_status() == "COMPLETED_SUCCESS"
+        backfilled = {r["dagster/partition"] for r in dagster.runs() if "dagster/backfill" in r}
+        assert backfilled == {"ship", "ship/1", "ship/2", "ship/3", "ship/4"}
+        assert {run["status"] for run in dagster.runs()} == {"SUCCESS"}
+        assert folder.tables() == four_voyage_tables
+
+
+def test_a_command_beside_the_live_sensor_ends_with_the_same_tables(folder, four_voyage_tables):
+    with live_dagster(folder) as dagster:
+        folder.put_voyages(4)
+        wait_for("the sensor to begin", lambda: not dagster.is_idle())
+        assert folder.run().status == 0
+        wait_for("the sensor's runs", lambda: dagster.is_idle() and folder.status()[0] == 0)
+        assert folder.tables() == four_voyage_tables

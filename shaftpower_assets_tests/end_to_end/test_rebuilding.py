@@ -1,0 +1,103 @@
+"""A change rebuilds what it affects, and nothing else."""
+
+import os
+import shutil
+
+import dagster as dg
+
+from shaftpower_assets_tests.end_to_end.folders import (
+    VESSEL_CHAIN,
+    VOYAGE_CHAIN,
+    corrected,
+    voyage_log,
+)
+
+
+def voyage_partitions(folder):
+    with dg.DagsterInstance.from_config(str(folder.path / "dagster")) as instance:
+        return set(instance.get_dynamic_partitions("voyage"))
+
+
+def stored_results(folder):
+    return {path.name for path in folder.path.glob("store/vessels/ship/results/*")}
+
+
+def test_the_first_run_ranks_every_voyage_on_both_bases_and_accounts_for_every_row(folder):
+    ranks = folder.table("voyage_rank_table")
+    assert ranks.groupby("basis")["voyage"].agg(set).to_dict() == {
+        "vessel_model": {"all", "1", "2", "3"},
+        "voyage_model": {"1", "2", "3"},
+    }
+    assert ranks.query("voyage == 'all' and rank == 1")["feature"].tolist() == ["speed_kn"]
+    received = sum(len(voyage_log(voyage).splitlines()) - 1 for voyage in (1, 2, 3))
+    assert folder.table("row_accounting")["rows"].sum() == received
+
+
+def test_a_second_run_materializes_nothing_even_after_a_touch(folder):
+    assert folder.run().materialized == []
+    os.utime(folder.path / "inbox/ship/2.csv", (1e9, 1e9))
+    assert folder.run().materialized == []
+    assert folder.status()[0] == 0
+
+
+def test_a_new_voyage_rebuilds_itself_and_the_vessel_as_a_first_run_would(
+    folder, four_voyage_tables
+):
+    folder.put_voyages(4)
+    assert folder.status()[0] == 3
+    ran = folder.run()
+    assert ran.partitions == {"ship", "ship/4", None}
+    assert ran.assets("ship/4") == VOYAGE_CHAIN
+    assert ran.assets("ship") == ["vessel_inbox", *VESSEL_CHAIN]
+    assert folder.tables() == four_voyage_tables
+
+
+def test_without_a_refit_a_new_voyage_is_ranked_by_the_current_model(folder):
+    before = folder.table("voyage_rank_table").query("voyage != 'all'")
+    ran = folder.put_voyages(4).run("--no-refit")
+    assert ran.assets("ship") == ["vessel_inbox", *VESSEL_CHAIN[1:]]
+    after = folder.table("voyage_rank_table")
+    assert set(after.query("voyage == '4'")["basis"]) == {"vessel_model", "voyage_model"}
+    assert after.query("voyage not in ('all', '4')").values.tolist() == before.values.tolist()
+
+
+def test_an_edit_that_is_undone_ends_with_the_first_results_and_no_leftovers(folder):
+    tables, results = folder.tables(), stored_results(folder)
+    folder.put("ship/2.csv", corrected(voyage_log(2)))
+    assert folder.run().partitions == {"ship", "ship/2", None}
+    assert folder.tables()["ship/metrics.csv"] != tables["ship/metrics.csv"]
+    folder.put("ship/2.csv", voyage_log(2))
+    assert folder.run().partitions == {"ship", "ship/2", None}
+    assert folder.tables() == tables
+    assert stored_results(folder) == results
+
+
+def test_a_removed_files_voyage_leaves_the_tables_and_the_partitions(built_once, tmp_path):
+    folder = built_once(1, 2, 3, 4).copy_to(tmp_path / "data")
+    (folder.path / "inbox/ship/4.csv").unlink()
+    assert folder.run().partitions == {"ship", None}
+    assert folder.tables() == built_once(1, 2, 3).tables()
+    assert voyage_partitions(folder) == {"ship/1", "ship/2", "ship/3"}
+
+
+def test_a_removed_vessel_leaves_the_fleet(folder):
+    shutil.rmtree(folder.path / "inbox/ship")
+    assert folder.run().assets(None) == ["fleet_report"]
+    assert list(folder.tables()) == ["fleet.csv"]
+    assert "ship" not in folder.tables()["fleet.csv"].splitlines()[1:]
+    assert voyage_partitions(folder) == set()
+
+
+def test_a_settings_change_rebuilds_what_it_affects(folder):
+    folder.put("ship/vessel.toml", "[fuel]\nprice_per_tonne = 700\n")
+    ran = folder.run()
+    assert ran.partitions == {"ship", None}
+    assert ran.assets("ship") == ["vessel_inbox", "vessel_report"]
+
+    folder.put("ship/events.csv", "date,event\n2020-01-20,hull_cleaning\n")
+    ran = folder.run("--no-refit")
+    assert ran.partitions == {"ship", None}
+    assert ran.assets("ship") == ["vessel_inbox", *VESSEL_CHAIN]
+
+    folder.put("vessel.toml", "[model]\nseed = 1\n")
+    assert folder.run().partitions == {"ship", "ship/1", "ship/2", "ship/3", None}
