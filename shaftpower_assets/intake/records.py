@@ -95,7 +95,7 @@ class Contents(Record):
     parts: tuple[Part, ...] = ()
     events: tuple[tuple[str | None, Event], ...] = ()  # with the ship's name, if given
     notes: tuple[str, ...] = ()
-    lacks_power: str = ""  # what to tell the user if no other file supplies it
+    shortfall: str = ""  # why it cannot train a model, unless other files make up for it
 
 
 class Attempt(Record):
@@ -136,13 +136,19 @@ class Assembly(Record):
     voyage: Voyage | None  # None when no row was left for it
     files: tuple[str, ...]  # what the file numbers among its origins stand for
     left_out: dict[str, int]  # rows by outcome
+    has_findings: bool
 
     @property
     def origins_name(self) -> str:
         return f"origins-{self.key}.parquet"
 
+    @property
+    def findings_name(self) -> str:
+        return f"findings-{self.key}.parquet"
+
     def shelf_names(self) -> set[str]:
-        return {self.origins_name, self.voyage.shelf_name} if self.voyage else {self.origins_name}
+        names = {self.origins_name, self.voyage.shelf_name} if self.voyage else set()
+        return names | {self.findings_name} if self.has_findings else names
 
 
 class VesselIntake(Record):
@@ -155,13 +161,13 @@ class VesselIntake(Record):
     files: tuple[ReadFile, ...] = ()
     assemblies: tuple[Assembly, ...] = ()
     left_out: dict[str, int] = {}  # rows that belong to no voyage, by outcome
-    file_findings: tuple[tuple[str, str], ...] = ()  # a file's name, and its findings' shelf name
+    file_findings: dict[str, str] = {}  # the shelf name of each file's findings
 
     def shelf_names(self) -> set[str]:
         """The shelf's files that this record needs. All others may be pruned."""
         needed = [file.shelf_names() for file in self.files]
         needed += [assembly.shelf_names() for assembly in self.assemblies]
-        return {name for _, name in self.file_findings}.union(*needed)
+        return set(self.file_findings.values()).union(*needed)
 
 
 class SharedIntake(Record):

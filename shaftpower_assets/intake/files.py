@@ -1,0 +1,154 @@
+"""Keeping a folder's files parsed: each version once, with one date order for each source."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from upath import UPath
+
+from shaftpower_assets.intake.events import is_event_log, read_events
+from shaftpower_assets.intake.formats import Unavailable, read_bytes
+from shaftpower_assets.intake.grid import Refused, check_limit
+from shaftpower_assets.intake.inbox import MAX_SHIPS_IN_FILE
+from shaftpower_assets.intake.opening import OpenFile, open_file, sources_for
+from shaftpower_assets.intake.parsing import FileRows, parse, shortfall, survey
+from shaftpower_assets.intake.parts import PartStore
+from shaftpower_assets.intake.records import Attempt, Contents, InboxFile, Part, ReadFile
+from shaftpower_assets.intake.times import OrderUnsettled
+from shaftpower_assets.settings.sources import DateOrder
+from shaftpower_assets.settings.vessel import VesselSettings
+from shaftpower_assets.storage.fingerprint import fingerprint
+
+# Raise this when the same bytes would be read differently, so that stored rows are made again.
+READER_VERSION = 1
+
+
+@dataclass(frozen=True)
+class FolderReader:
+    inbox: Path | UPath
+    vessel: str | None  # None for the files at the top of the inbox
+    settings: VesselSettings
+    store: PartStore
+
+    def read(
+        self, files: Sequence[InboxFile], previous: Sequence[ReadFile], stored: set[str]
+    ) -> list[ReadFile]:
+        """The files in order of arrival. `stored` is what the shelf held beforehand."""
+        files = sorted(files, key=lambda file: (file.arrival, file.name))
+        known = {
+            f.attempt.key: f.attempt for f in previous if _is_stored(f.attempt.contents, stored)
+        }
+        attempts = {}
+        for file in files:
+            key = self._key(file)
+            known[key] = attempts[file.name] = known.get(key) or self._attempt(file, None)
+        orders = _orders(list(attempts.values()))
+        before = {file.name: file for file in previous}
+        results = []
+        for file in files:
+            attempt = attempts[file.name]
+            order = orders.get(attempt.source)
+            if attempt.needs_order and attempt.order_given != order:
+                attempt = self._attempt(file, order)
+            read = ReadFile(name=file.name, arrival=file.arrival, attempt=attempt)
+            reason = attempt.reason
+            if attempt.order_shown not in (None, order):
+                reason = (
+                    f"Its dates are {attempt.order_shown}, but other files of its kind are "
+                    f"{order}. Give it a source of its own in vessel.toml, with its date_order."
+                )
+            results.append(refuse(read, reason, before.get(file.name), stored) if reason else read)
+        return results
+
+    def _relative(self, file: InboxFile) -> str:
+        return file.name.partition("/")[2] if self.vessel else file.name
+
+    def _key(self, file: InboxFile) -> str:
+        name, settings = self._relative(file), self.settings
+        is_events = is_event_log(name, settings.events)
+        rules = settings.events if is_events else list(sources_for(name, settings.sources).items())
+        return fingerprint(READER_VERSION, file.sha256, rules)
+
+    def _attempt(self, file: InboxFile, order: DateOrder | None) -> Attempt:
+        key, name, source = self._key(file), self._relative(file), ""
+        try:
+            content = read_bytes(self.inbox / file.name)
+            if is_event_log(name, self.settings.events):
+                return Attempt(key=key, contents=self._events(content))
+            opened = open_file(content, name, self.settings.sources)
+            source = opened.source_name or opened.signature
+            found = survey(opened)
+            read = parse(found, order)
+            parts = self._parts(fingerprint(key, order), read, opened)
+        except Unavailable as error:
+            return Attempt(key="", reason=str(error))
+        except Refused as error:
+            unsettled = isinstance(error, OrderUnsettled) or order is not None
+            return Attempt(
+                key=key, reason=str(error), source=source, needs_order=unsettled, order_given=order
+            )
+        return Attempt(
+            key=key,
+            contents=Contents(parts=parts, notes=read.notes, shortfall=shortfall(read.rows, found)),
+            source=source,
+            order_shown=read.times.order_shown,
+            needs_order=read.times.needs_order,
+            order_given=order,
+        )
+
+    def _events(self, content: bytes) -> Contents:
+        events = read_events(content, self.settings.events)
+        ships = {ship for ship, _ in events}
+        if self.vessel is None and None in ships:
+            raise Refused("An event names no ship. Add a vessel column, or move the file into "
+                          "that ship's folder.")  # fmt: skip
+        if self.vessel and len(ships - {None}) > 1:
+            raise Refused(_SEVERAL_SHIPS)
+        return Contents(events=events)
+
+    def _parts(self, key: str, read: FileRows, file: OpenFile) -> list[Part]:
+        rows = read.rows
+        timed = rows["time"].notna()
+        ships = list(rows["vessel"][timed].dropna().unique()) if "vessel" in rows else []
+        if self.vessel and len(ships) > 1:
+            raise Refused(_SEVERAL_SHIPS)
+        if not self.vessel and not ships:
+            raise Refused(
+                "It has no vessel column. Move it into its ship's folder, inbox/<vessel>/, or "
+                'name the column in vessel.toml: vessel = "<header>".'
+            )
+        if len(ships) <= 1:
+            return [self.store.add(key, None if self.vessel else ships[0], read, file)]
+        check_limit(len(ships), MAX_SHIPS_IN_FILE, "ships", "Check the vessel column.")
+        if len(unnamed := rows["row"][timed & rows["vessel"].isna()]):
+            raise Refused(f"Row {unnamed.iloc[0]} names no ship. Fill in its vessel.")
+        # A row too broken to name its ship is reported with the ship of the row above.
+        owners = rows["vessel"].where(rows["vessel"].isin(ships)).ffill().bfill()
+        parts = []
+        for ship, own in rows.groupby(owners, observed=True):
+            findings = read.findings[read.findings["row"].isin(own["row"])]
+            share = replace(read, rows=own, findings=findings)
+            parts.append(self.store.add(fingerprint(key, ship), ship, share, file))
+        return parts
+
+
+_SEVERAL_SHIPS = "It holds several ships. Move it to the top of the inbox, beside their folders."
+
+
+def refuse(file: ReadFile, reason: str, before: ReadFile | None, stored: set[str]) -> ReadFile:
+    """Refuse a file, keeping the rows of its last good version, at their old precedence."""
+    if before and before.contents != Contents() and _is_stored(before.contents, stored):
+        kept = {"earlier": before.contents, "arrival": before.arrival}
+        return file.model_copy(update={"refusal": f"{reason} Its earlier rows are kept.", **kept})
+    return file.model_copy(update={"refusal": reason})
+
+
+def _is_stored(contents: Contents | None, stored: set[str]) -> bool:
+    return contents is None or all(part.shelf_names() <= stored for part in contents.parts)
+
+
+def _orders(attempts: list[Attempt]) -> dict[str, DateOrder]:
+    """Each source's date order: the one that most of its files show, else the earliest's."""
+    votes = Counter((a.source, a.order_shown) for a in attempts if a.order_shown)
+    return {source: order for (source, order), _ in reversed(votes.most_common())}

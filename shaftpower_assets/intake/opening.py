@@ -1,0 +1,60 @@
+"""A file, paired with the source in vessel.toml that describes it."""
+
+from dataclasses import dataclass
+
+from shaftpower_assets.intake.formats import open_grid
+from shaftpower_assets.intake.grid import Grid
+from shaftpower_assets.intake.headers import meaning, plain, split_unit
+from shaftpower_assets.intake.layouts import OVD, Layout, layout_of
+from shaftpower_assets.intake.mapping import find_header
+from shaftpower_assets.settings.sources import Source, matches
+from shaftpower_assets.storage.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    grid: Grid
+    source_name: str | None
+    source: Source
+    layout: Layout | None
+
+    @property
+    def signature(self) -> str:
+        """The same for files with the same headers."""
+        return fingerprint(sorted({plain(header) for header in self.grid.headers if header}))
+
+
+def sources_for(name: str, sources: dict[str, Source]) -> dict[str, Source]:
+    """The sources whose patterns fit a file's path."""
+    return {key: source for key, source in sources.items() if matches(source.files, name)}
+
+
+def open_file(content: bytes, name: str, sources: dict[str, Source]) -> OpenFile:
+    candidates = sources_for(name, sources)
+    declared = {plain(header) for source in candidates.values() for header in source.headers}
+
+    def knows(header: str) -> bool:
+        names = {plain(header), plain(split_unit(header[:200])[0])}
+        return bool(meaning(header) or names & declared) or OVD.knows(header[:200])
+
+    own_first = sorted(candidates.values(), key=lambda source: source.inherited)
+    grid = open_grid(content, knows, next((s.sheets for s in own_first if s.sheets), ()))
+    ranks = {key: _rank(source, grid.headers) for key, source in candidates.items()}
+    chosen = max((key for key in ranks if ranks[key]), key=lambda key: ranks[key], default=None)
+    source = Source() if chosen is None else sources[chosen]
+    return OpenFile(grid, chosen, source, layout_of(grid.headers))
+
+
+def _rank(source: Source, headers: list[str]) -> tuple[int, ...]:
+    """How well a source describes a file with these headers. Empty if it does not apply."""
+    found = sum(find_header(header, headers) is not None for header in source.headers)
+    fits = found == len(source.headers)
+    names_files = source.files != Source().files
+    if source.inherited:
+        # It may have been written for a file at the top of the inbox, and not for this ship's.
+        is_default = any("*" in pattern for pattern in source.files)
+        applies = fits and (found > 0 or is_default)
+    else:
+        # A source with a misspelt header must still apply, or the mistake would go unseen.
+        applies = fits or found > 0 or names_files or len(source.headers) == 1
+    return (not source.inherited, names_files, found, fits) if applies else ()

@@ -1,0 +1,158 @@
+"""A file's rows on the shelf, with the summary from which voyages are planned."""
+
+import hashlib
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.columns import SPEEDS
+from shaftpower_assets.intake.doubts import UNDER_WAY_KN
+from shaftpower_assets.intake.grid import check_limit
+from shaftpower_assets.intake.inbox import MAX_VOYAGES
+from shaftpower_assets.intake.opening import OpenFile
+from shaftpower_assets.intake.parsing import FileRows
+from shaftpower_assets.intake.records import HOUR, Interval, Part, Stretch
+from shaftpower_assets.storage.shelf import Shelf
+
+SLOWEST_LOG_STEP = 2 * HOUR
+PORT_STAY = 6 * HOUR
+_LOG_BREAK = 48 * HOUR
+_CACHED_ROWS = 2_000_000
+
+
+def microseconds(rows: pd.DataFrame) -> np.ndarray:
+    return rows["time"].to_numpy("datetime64[us]").view("int64")
+
+
+def usual_step(times: np.ndarray) -> float:
+    """The median interval between sorted times, or NaN if there is none."""
+    steps = np.diff(times)
+    steps = steps[steps > 0]
+    return float(np.median(steps)) if len(steps) else np.nan
+
+
+def speed_of(rows: pd.DataFrame) -> np.ndarray:
+    """Speed over ground where it is known, else through water."""
+    ground, water = (
+        rows[name].to_numpy() if name in rows else np.full(len(rows), np.nan) for name in SPEEDS
+    )
+    return np.where(np.isnan(ground), water, ground)
+
+
+def intervals(times: np.ndarray, longest_gap: int = PORT_STAY) -> tuple[Interval, ...]:
+    """Sorted times as runs, broken where none falls for longer than `longest_gap`."""
+    if not len(times):
+        return ()
+    breaks = np.flatnonzero(np.diff(times) > longest_gap)
+    starts, ends = times[np.r_[0, breaks + 1]], times[np.r_[breaks, -1]]
+    return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def digest(rows: pd.DataFrame, *labels: str) -> str:
+    """A hash of the labels and of the numbers and times in a table."""
+    hashed = hashlib.sha256(repr((labels, list(rows.columns))).encode())
+    hashed.update(np.ascontiguousarray(microseconds(rows)))
+    for name in rows.select_dtypes(["number", "bool"]).columns:
+        # Adding zero makes -0.0 into 0.0, and NaN has many bit patterns.
+        values = rows[name].to_numpy("float64") + 0.0
+        values[np.isnan(values)] = np.nan
+        hashed.update(values)
+    return hashed.hexdigest()[:20]
+
+
+class PartStore:
+    """Parts' rows, sorted by time. The latest stay in memory for the voyages that follow."""
+
+    def __init__(self, shelf: Shelf, shared_shelf: Shelf | None = None) -> None:
+        self.shelf = shelf
+        self._shared_shelf = shared_shelf or shelf
+        self._recent: dict[str, pd.DataFrame] = {}
+
+    def add(self, key: str, vessel: str | None, read: FileRows, file: OpenFile) -> Part:
+        rows = read.rows.drop(columns="vessel", errors="ignore")
+        if rows["time"].hasnans:
+            rows = rows.dropna(subset="time")
+        if not rows["time"].is_monotonic_increasing:
+            rows = rows.sort_values("time", kind="stable")
+        rows = rows.reset_index(drop=True)
+        part = summarise(key, vessel, rows, read, file)
+        self.shelf.put_table(part.shelf_name, rows)
+        if part.has_findings:
+            self.shelf.put_table(part.findings_name, read.findings)
+        self._remember(part, rows)
+        return part
+
+    def rows(self, part: Part) -> pd.DataFrame:
+        """Raises `Unreadable` if the stored rows are gone."""
+        if part.key not in self._recent:
+            shelf = self._shared_shelf if part.vessel else self.shelf
+            self._remember(part, shelf.get_table(part.shelf_name))
+        return self._recent[part.key]
+
+    def _remember(self, part: Part, rows: pd.DataFrame) -> None:
+        if sum(map(len, self._recent.values())) > _CACHED_ROWS:
+            self._recent.clear()
+        self._recent[part.key] = rows
+
+
+def summarise(
+    key: str, vessel: str | None, rows: pd.DataFrame, read: FileRows, file: OpenFile
+) -> Part:
+    """`rows` are those of `read` that have a time, sorted by it."""
+    times, speed = microseconds(rows), speed_of(rows)
+    kind = file.source.kind or _kind(rows, times)
+    return Part(
+        key=key,
+        vessel=vessel,
+        layout=file.signature,
+        columns=tuple(rows.select_dtypes("float").columns),
+        kind=kind,
+        dates_only=read.times.dates_only,
+        rows=len(rows),
+        unreadable_rows=len(read.rows) - len(rows),
+        has_findings=len(read.findings) > 0,
+        stretches=_stretches(rows, times, key if kind == "log" else None),
+        departures=times[rows["is_departure"]].tolist() if "is_departure" in rows else (),
+        moving=intervals(times[speed >= UNDER_WAY_KN]),
+        stopped=intervals(times[speed < UNDER_WAY_KN]),
+    )
+
+
+def _kind(rows: pd.DataFrame, times: np.ndarray) -> Literal["log", "reports"] | None:
+    step = usual_step(times)
+    if "period_h" in rows and rows["period_h"].median() * HOUR > SLOWEST_LOG_STEP:
+        return "reports"
+    if "is_departure" in rows and len(rows) < 50:
+        return "reports"
+    if len(rows) < 3 or np.isnan(step):
+        return None
+    return "log" if step <= SLOWEST_LOG_STEP else "reports"
+
+
+def _stretches(rows: pd.DataFrame, times: np.ndarray, log_key: str | None) -> tuple[Stretch, ...]:
+    """Reports are hashed by stretch, so that a line added to them touches only its own voyage."""
+    if rows.empty:
+        return ()
+    voyages = pd.Categorical(rows["voyage"] if "voyage" in rows else np.full(len(rows), np.nan))
+    fix = "Check that the voyage column is the right one."
+    check_limit(np.count_nonzero(np.bincount(voyages.codes + 1)), MAX_VOYAGES, "voyages", fix)
+    months = np.arange(*(times[[0, -1]].astype("datetime64[us]").astype("datetime64[M]") + [0, 1]))
+    is_break = np.zeros(len(times), bool)
+    is_break[np.searchsorted(times, months.astype("datetime64[us]").view("int64"))] = True
+    if log_key:
+        is_break[1:] |= np.diff(times) > _LOG_BREAK
+    groups = np.cumsum(is_break) * (len(voyages.categories) + 1) + voyages.codes
+    order = np.argsort(groups, kind="stable")
+    stretches = []
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        name = voyages[members[0]]
+        stretches.append(
+            Stretch(
+                voyage=None if pd.isna(name) else name,
+                start=times[members[0]],
+                end=times[members[-1]],
+                digest=log_key or digest(rows.iloc[members]),
+            )
+        )
+    return tuple(stretches)

@@ -1,0 +1,81 @@
+"""One file read on its own, as `check`, `init` and `predict` need it. Nothing is stored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.columns import MEASUREMENTS
+from shaftpower_assets.errors import InputError
+from shaftpower_assets.intake.assembly import belongs, settle_repeats, with_periods
+from shaftpower_assets.intake.derivation import with_power_from_fuel
+from shaftpower_assets.intake.formats import read_bytes
+from shaftpower_assets.intake.grid import Refused
+from shaftpower_assets.intake.joining import out_of_range
+from shaftpower_assets.intake.opening import open_file
+from shaftpower_assets.intake.parsing import FileRows, Survey, parse, survey
+from shaftpower_assets.intake.parts import microseconds, summarise
+from shaftpower_assets.intake.roles import Feed, is_log_alone
+from shaftpower_assets.intake.timeline import plan_voyages
+from shaftpower_assets.settings.vessel import VesselSettings
+
+
+@dataclass(frozen=True)
+class Preview:
+    found: Survey
+    read: FileRows
+    rows: pd.DataFrame  # in file order, with `row`, and the `outcome` of any that is left out
+
+
+def survey_file(path: Path, settings: VesselSettings) -> Survey:
+    return survey(open_file(read_bytes(path), path.absolute().as_posix(), settings.sources))
+
+
+def preview(found: Survey, settings: VesselSettings) -> Preview:
+    read = parse(found)
+    rows = with_power_from_fuel(read.rows, settings.fuel.sfoc_g_per_kwh)
+    voyages = np.array(rows.get("voyage", [None] * len(rows)), object)
+    periods = np.array(rows.get("period_h", np.full(len(rows), np.nan)))
+    outcomes = np.where(rows["time"].isna(), "unreadable row", "").astype(object)
+    timed = rows.dropna(subset="time").sort_values("time", kind="stable").assign(file=0)
+    ships = timed.groupby("vessel", observed=True, dropna=False) if "vessel" in rows else None
+    for _, own in ships or [(None, timed)]:
+        part = summarise("preview", None, own, read, found.file)
+        feed = Feed("", part, is_log_alone(part), has_power=True, shortfall="")
+        for outcome, lost in settle_repeats(own).items():
+            outcomes[own.index[lost]] = outcome
+        for plan in plan_voyages([feed])[0]:
+            first, last = np.searchsorted(microseconds(own), [plan.span[0], plan.span[1] + 1])
+            members = own.iloc[first:last]
+            members = members[belongs(members, plan)]
+            voyages[members.index] = plan.name
+            periods[members.index] = with_periods(members, plan.is_log)["period_h"]
+    rows = rows.assign(voyage=pd.array(voyages, "str"), period_h=periods, outcome=outcomes)
+    return Preview(found, read, rows)
+
+
+def as_read(shown: Preview) -> pd.DataFrame:
+    """The vocabulary's columns, and a `problem` that is empty for a sound row."""
+    rows, findings = shown.rows, shown.read.findings
+    problems = rows["outcome"].copy()
+    names = [name for name in MEASUREMENTS if name in rows]
+    for name in names:
+        problems[out_of_range(rows[name].to_numpy(), name) & (problems == "")] = (
+            f"out of range: {name}"
+        )
+    for finding in findings.itertuples():
+        field = "" if finding.field in ("", "time") else f": {finding.field}"
+        problems[rows["row"] == finding.row] = finding.rule + field
+    table = rows[["time", "voyage", *names]]
+    if "vessel" in rows:
+        table = table.assign(vessel=rows["vessel"].astype("str"))
+    return table.assign(problem=problems.astype("str"))
+
+
+def read_rows(path: Path, settings: VesselSettings) -> pd.DataFrame:
+    """Every row of one file, in file order and before any filter. It needs no power."""
+    try:
+        return as_read(preview(survey_file(path, settings), settings))
+    except Refused as error:
+        raise InputError(str(path), str(error)) from None

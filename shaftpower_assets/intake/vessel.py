@@ -1,0 +1,201 @@
+"""A vessel's files to its voyages, redoing only what changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from upath import UPath
+
+from shaftpower_assets.intake.assembly import assemble, write_recipes
+from shaftpower_assets.intake.derivation import FUEL_RATE
+from shaftpower_assets.intake.files import FolderReader, refuse
+from shaftpower_assets.intake.findings import gather
+from shaftpower_assets.intake.inbox import MAX_VOYAGES
+from shaftpower_assets.intake.parts import PartStore
+from shaftpower_assets.intake.preview import read_rows as read_rows
+from shaftpower_assets.intake.records import (
+    InboxFile,
+    ReadFile,
+    Refusal,
+    SharedIntake,
+    VesselIntake,
+    Voyage,
+)
+from shaftpower_assets.intake.roles import Feed, Holding, assign_roles, unusable
+from shaftpower_assets.intake.timeline import plan_voyages
+from shaftpower_assets.settings.vessel import VesselSettings
+from shaftpower_assets.storage.fingerprint import fingerprint
+from shaftpower_assets.storage.shelf import Shelf, Unreadable
+
+_PLACE = ["voyage", "file", "row", "time"]
+
+
+def read_shared(
+    inbox: Path | UPath,
+    files: Sequence[InboxFile],
+    settings: VesselSettings,
+    shelf: Shelf,
+    previous: SharedIntake | None,
+) -> SharedIntake:
+    """Read the files at the top of the inbox, and split them by ship."""
+    before, stored = {file.name: file for file in previous.files} if previous else {}, shelf.names()
+    reader = FolderReader(inbox, None, settings, PartStore(shelf))
+    read = reader.read(files, list(before.values()), stored)
+    folders = {path.name for path in inbox.iterdir()}
+    shares = defaultdict(list)
+    for file in read:
+        for part in file.contents.parts:
+            digests = [stretch.digest for stretch in part.stretches]
+            findings = part.key if part.has_findings else None
+            shares[part.vessel].append((file.name, digests, findings, file.contents.notes))
+    for file in read:
+        for ship, event in file.contents.events:
+            # An event alone does not make a ship.
+            if ship in shares or ship in folders:
+                shares[ship].append(event)
+    vessels = {ship: fingerprint(share) for ship, share in shares.items()}
+    return SharedIntake(vessels=vessels, refusals=_refusals(read), files=read)
+
+
+def read_vessel(
+    inbox: Path | UPath,
+    vessel: str,
+    files: Sequence[InboxFile],
+    settings: VesselSettings,
+    shelf: Shelf,
+    previous: VesselIntake | None,
+    shared: tuple[SharedIntake, Shelf] | None = None,
+) -> VesselIntake:
+    """Read a vessel's folder and its share of the inbox's files. A bad file becomes a refusal."""
+    previous = previous or VesselIntake()
+    while True:
+        try:
+            return _read_vessel(inbox, vessel, files, settings, shelf, previous, shared)
+        except Unreadable as error:
+            # The damaged file has been removed, so the next round parses its source again.
+            if error.path.name not in previous.shelf_names():
+                raise
+
+
+def _read_vessel(
+    inbox: Path | UPath,
+    vessel: str,
+    files: Sequence[InboxFile],
+    settings: VesselSettings,
+    shelf: Shelf,
+    previous: VesselIntake,
+    shared: tuple[SharedIntake, Shelf] | None,
+) -> VesselIntake:
+    stored, store, sfoc = (
+        shelf.names(),
+        PartStore(shelf, shared and shared[1]),
+        settings.fuel.sfoc_g_per_kwh,
+    )
+    read = FolderReader(inbox, vessel, settings, store).read(files, previous.files, stored)
+    common = shared[0].files if shared else ()
+
+    def feeds_of(own: list[ReadFile]) -> list[Feed]:
+        holdings: list[Holding] = [(f, p) for f in own for p in f.contents.parts]
+        holdings += [(f, p) for f in common for p in f.contents.parts]
+        holdings = [holding for holding in holdings if holding[1].vessel in (None, vessel)]
+        holdings.sort(key=lambda holding: (holding[0].arrival, holding[0].name))
+        return assign_roles(holdings, sfoc is not None)
+
+    reasons = unusable(feeds_of(read))
+    before = {file.name: file for file in previous.files}
+    read = [
+        refuse(file, reasons[file.name], before.get(file.name), stored)
+        if file.name in reasons and not file.refusal
+        else file
+        for file in read
+    ]
+    feeds = feeds_of(read)
+    still_unusable = unusable(feeds)
+    feeds = [feed for feed in feeds if feed.file not in still_unusable]
+    refusals = _refusals(read)
+    refusals += [Refusal(file=f.name, reason=reasons[f.name]) for f in common if f.name in reasons]
+
+    plans, basis = plan_voyages(feeds)
+    if len(plans) > MAX_VOYAGES:
+        reason = f"Its files hold more than {MAX_VOYAGES:,} voyages. Check the voyage column."
+        refusals, plans = [*refusals, Refusal(file=vessel, reason=reason)], []
+    done = {a.key: a for a in previous.assemblies if a.shelf_names() <= stored}
+    assemblies = [done.get(r.key) or assemble(r, store) for r in write_recipes(plans, feeds, sfoc)]
+    voyages = [assembly.voyage for assembly in assemblies if assembly.voyage]
+
+    placed = sum(v.rows for v in voyages) + sum(sum(a.left_out.values()) for a in assemblies)
+    left_out = Counter({
+        "unreadable row": sum(feed.part.unreadable_rows for feed in feeds),
+        "outside any voyage with power": sum(feed.part.rows for feed in feeds) - placed,
+    })  # fmt: skip
+    flawed = [feed for feed in feeds if feed.part.has_findings]
+    for feed in flawed:
+        if shared and feed.part.vessel and feed.part.findings_name not in stored:
+            shelf.put(feed.part.findings_name, shared[1].get(feed.part.findings_name))
+    events = {event for file in read for _, event in file.contents.events}
+    events |= {event for file in common for ship, event in file.contents.events if ship == vessel}
+    used = {feed.file for feed in feeds}
+    notes = [note for f in (*read, *common) if f.name in used for note in f.contents.notes]
+    return VesselIntake(
+        voyages=sorted(voyages, key=lambda voyage: (voyage.start, voyage.name)),
+        events=sorted(events, key=lambda event: (event.day, event.kind)),
+        refusals=refusals,
+        notes=sorted({*notes, *_notes(feeds, basis, sfoc)}),
+        files=read,
+        assemblies=assemblies,
+        left_out=+left_out,
+        file_findings={feed.file: feed.part.findings_name for feed in flawed},
+    )
+
+
+def _refusals(files: Sequence[ReadFile]) -> list[Refusal]:
+    refused = sorted((file.name, file.refusal) for file in files if file.refusal)
+    return [Refusal(file=name, reason=reason) for name, reason in refused]
+
+
+def _notes(feeds: Sequence[Feed], basis: str, sfoc: float | None) -> list[str]:
+    notes = []
+    if basis:
+        notes.append(
+            f"Voyages without a name are found from {basis}, and named by their first day."
+        )
+    if any(feed.has_power and FUEL_RATE in feed.part.columns for feed in feeds):
+        notes.append(f"Power is derived from fuel, at an SFOC of {sfoc:g} g/kWh.")
+    if any(feed.is_log for feed in feeds) and any(feed.part.dates_only for feed in feeds):
+        notes.append("Reports with a date but no time are joined to the log as made at 12:00 UTC.")
+    return notes
+
+
+def load_voyage(voyage: Voyage, shelf: Shelf) -> pd.DataFrame:
+    """A voyage's rows in the vocabulary. Raises `Unreadable` if they are gone."""
+    rows = shelf.get_table(voyage.shelf_name)
+    rows.insert(1, "voyage", voyage.name)
+    return rows
+
+
+def intake_accounting(intake: VesselIntake, shelf: Shelf) -> pd.DataFrame:
+    """The rows received that are in no voyage's rows, by outcome."""
+    lines = [(a.name, *line) for a in intake.assemblies for line in a.left_out.items()]
+    lines += [("", *line) for line in intake.left_out.items()]
+    return pd.DataFrame(lines, columns=["voyage", "outcome", "rows"]).astype({"rows": "int64"})
+
+
+def locate_findings(intake: VesselIntake, shelf: Shelf, findings: pd.DataFrame) -> pd.DataFrame:
+    """Validation's findings with the file and row of each, and intake's own."""
+    by_voyage = dict(list(findings.groupby("voyage"))) if len(findings) else {}
+    located = []
+    for assembly in intake.assemblies:
+        tables = [shelf.get_table(assembly.findings_name)] if assembly.has_findings else []
+        if assembly.voyage and assembly.name in by_voyage:
+            own = by_voyage[assembly.name].astype({"time": "datetime64[us, UTC]"})
+            tables.append(own.merge(shelf.get_table(assembly.origins_name), on="time"))
+        names = dict(enumerate(assembly.files))
+        located += [t.assign(voyage=assembly.name, file=t["file"].map(names)) for t in tables]
+    for file, name in intake.file_findings.items():
+        own = shelf.get_table(name).astype({"time": "datetime64[us, UTC]"})
+        voyages = pd.Series("", own.index)
+        for voyage in intake.voyages:
+            voyages[own["time"].between(voyage.start, voyage.end)] = voyage.name
+        located.append(own.assign(voyage=voyages, file=file))
+    return gather(located, _PLACE).sort_values(["file", "row", "field", "rule"], ignore_index=True)

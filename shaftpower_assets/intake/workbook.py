@@ -1,0 +1,92 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from shaftpower_assets.intake.delimited import NOT_A_TABLE
+from shaftpower_assets.intake.grid import (
+    HEADER_SEARCH_ROWS,
+    Cells,
+    Grid,
+    Heading,
+    KnowsHeader,
+    Refused,
+    check_limit,
+    find_heading,
+)
+from shaftpower_assets.intake.inbox import MAX_FILE_BYTES, MAX_SHEET_CELLS
+from shaftpower_assets.intake.mapping import quoted
+
+Sheet = tuple[Heading, Sequence[Sequence[object]]]
+
+
+def open_workbook(content: bytes, knows: KnowsHeader, wanted: Sequence[str]) -> Grid:
+    """The sheets named, one below the other; or else the one sheet that holds ship's data."""
+    try:
+        if content.startswith(b"PK"):
+            _check_size(zipfile.ZipFile(io.BytesIO(content)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if absent := set(wanted) - set(book.sheet_names):
+            raise Refused(f"It has no sheet {quoted(min(absent))}. Correct `sheets`.")
+        sheets: dict[str, Sheet] = {}
+        for name in wanted or book.sheet_names:
+            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+                top = [[_text(cell) for cell in row] for row in rows[:HEADER_SEARCH_ROWS]]
+                sheets[name] = find_heading(top, knows), rows
+    except (CalamineError, zipfile.BadZipFile):
+        raise Refused(f"{NOT_A_TABLE} If it is a workbook, it is damaged or locked.") from None
+    if not sheets:
+        raise Refused("The workbook is empty. Export it again, or remove it.")
+    if not wanted:
+        most = max(heading.known for heading, _ in sheets.values())
+        sheets = {name: sheet for name, sheet in sheets.items() if 2 * sheet[0].known >= most}
+        if len(sheets) > 1 and most:
+            raise Refused(
+                f"Several sheets hold data. Name those to read: sheets = {quoted(list(sheets))} "
+                "under its [sources.<name>] in vessel.toml."
+            )
+    first, *others = sheets.values()
+    if wanted and any(other[0].headers != first[0].headers for other in others):
+        raise Refused("Its sheets have different headers. Save each kind as a file of its own.")
+    return Grid(first[0].headers, partial(_read, [first, *others] if wanted else [first]))
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is held in memory as a full rectangle, out to its furthest cell."""
+    check_limit(sum(e.file_size for e in archive.infolist()), MAX_FILE_BYTES, "bytes unpacked")
+    cells = 0
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:
+                width = sum((c - 64) * 26**place for place, c in enumerate(corner[1][::-1]))
+                cells += width * int(corner[2])
+    check_limit(cells, MAX_SHEET_CELLS, "cells", "Delete stray cells, or save it as CSV.")
+
+
+def _read(sheets: list[Sheet], texts: Sequence[str], numbers: Sequence[str]) -> Cells:
+    headers = sheets[0][0].headers
+    body = [row for heading, rows in sheets for row in rows[heading.body_row :]]
+    columns = {}
+    for header in {*texts, *numbers}:
+        place = headers.index(header)
+        cells = [row[place] for row in body]
+        if header not in texts and all(cell == "" or type(cell) in (int, float) for cell in cells):
+            array = pa.array([None if cell == "" else cell for cell in cells], pa.float64())
+        else:
+            array = pa.array(map(_text, cells), pa.string())
+        columns[header] = pa.chunked_array([array])
+    lines = [np.arange(heading.body_row, len(rows)) + 1 for heading, rows in sheets]
+    return Cells(columns, np.concatenate(lines))
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
