@@ -4,7 +4,6 @@ Rows minutes apart are near copies, so a random split flatters a model. Each set
 therefore also fitted on the earlier rows alone, and scored on the later ones.
 """
 
-import json
 from collections.abc import Mapping
 from functools import partial
 
@@ -19,7 +18,7 @@ from shaftpower_assets.models.families import Parameters, fit_family
 from shaftpower_assets.models.fit import Fit
 from shaftpower_assets.models.power_model import PowerModel
 from shaftpower_assets.models.scores import WHOLE_RECORD, score_row
-from shaftpower_assets.models.search import Grid, best_settings, search
+from shaftpower_assets.models.search import Grid, as_text, best_settings, search
 from shaftpower_assets.settings.vessel import VesselSettings
 
 TEST_SHARE = 0.2
@@ -85,9 +84,15 @@ def _fit(
         tuned, chosen = best_settings(searched), searched.loc[searched["chosen"], "family"].item()
     else:
         tuned, chosen = {"random_forest": TUNED_FOREST}, "random_forest"
-        text = json.dumps(TUNED_FOREST, sort_keys=True)
         searched = pd.DataFrame(
-            [{"family": chosen, "parameters": text, "cv_mae_kw": np.nan, "chosen": True}]
+            [
+                {
+                    "family": chosen,
+                    "parameters": as_text(TUNED_FOREST),
+                    "cv_mae_kw": np.nan,
+                    "chosen": True,
+                }
+            ]
         )
 
     def fitted(family: str, rows: pd.DataFrame) -> TreeEnsemble:

@@ -48,8 +48,8 @@ def grid_predictions(
     groups = _groups(family, settings)
     results = thread_map(lambda group: _predict(family, group, training, test), groups, threads)
     for group, result in zip(groups, results, strict=True):
-        predictions.update(zip(map(_as_text, group), result, strict=True))
-    return ((setting, predictions[_as_text(setting)]) for setting in settings)
+        predictions.update(zip(map(as_text, group), result, strict=True))
+    return ((setting, predictions[as_text(setting)]) for setting in settings)
 
 
 def search(
@@ -84,8 +84,8 @@ def search(
         tasks, thread_map(errors_kw, tasks, threads), strict=True
     ):
         for setting, error in zip(group, errors, strict=True):
-            by_fold[family, _as_text(setting)].append(error)
-    keys = [(family, _as_text(setting)) for family in settings for setting in settings[family]]
+            by_fold[family, as_text(setting)].append(error)
+    keys = [(family, as_text(setting)) for family in settings for setting in settings[family]]
     table = pd.DataFrame(keys, columns=["family", "parameters"])
     table["cv_mae_kw"] = [np.mean(by_fold[key]) for key in keys]
     return table.assign(chosen=table.index == table["cv_mae_kw"].idxmin())
@@ -97,7 +97,7 @@ def best_settings(table: pd.DataFrame) -> dict[str, Parameters]:
     return dict(zip(best["family"], map(json.loads, best["parameters"]), strict=True))
 
 
-def _as_text(setting: Parameters) -> str:
+def as_text(setting: Parameters) -> str:
     return json.dumps(setting, sort_keys=True)
 
 
@@ -107,7 +107,7 @@ def _groups(family: str, settings: list[Parameters]) -> list[list[Parameters]]:
     groups = defaultdict(list)
     for setting in settings:
         fixed = {name: None if name in free else value for name, value in setting.items()}
-        groups[_as_text(fixed)].append(setting)
+        groups[as_text(fixed)].append(setting)
     return list(groups.values())
 
 
