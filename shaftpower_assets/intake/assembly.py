@@ -200,7 +200,7 @@ def _join_others(
     added: dict[str, np.ndarray] = {}
     count = 0
     # Logs outrank reports, and a later layout outranks an earlier one.
-    for (is_log, _), feeds in sorted(reversed(layouts.items()), key=lambda item: not item[0][0]):
+    for (is_log, _), feeds in reversed(sorted(layouts.items(), key=lambda item: item[0][0])):  # noqa: C413
         other = _load(store, feeds, recipe.reach, files, None)
         times = microseconds(other)
         is_rival = other["voyage"].isin(recipe.rivals) if "voyage" in other else times < 0

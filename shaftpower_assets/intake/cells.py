@@ -1,5 +1,6 @@
 """A grid's cells to the vocabulary's values: one array for each column."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -110,7 +111,7 @@ def _combine(parts: list[np.ndarray], column: str) -> np.ndarray:
 def read_labels(cells: pa.ChunkedArray) -> pd.Categorical:
     """Names as they are written, less surrounding spaces."""
     texts = cells.unique()
-    names = [text.strip() for text in texts.to_pylist()]
+    names = [unicodedata.normalize("NFC", text).strip() for text in texts.to_pylist()]
     blank = BLANKS | {str(NOT_MEASURED)}
     distinct = pd.Categorical([None if name.casefold() in blank else name for name in names])
     return distinct.take(pc.index_in(cells, texts).to_numpy())

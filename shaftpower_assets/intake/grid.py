@@ -1,6 +1,5 @@
 """What every file format is reduced to: headers, and columns of cells below them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -67,7 +66,7 @@ def find_heading(rows: Sequence[Sequence[str]], knows: KnowsHeader) -> Heading:
 
 
 def _is_value(cell: str) -> bool:
-    return re.fullmatch(r"[-+\s]*\d[-+\d\s.,:/TZeAPM]*", cell) is not None
+    return cell.lstrip("-+. ")[:1].isdigit() and not cell[-2:].isalpha()
 
 
 def distinct(headers: Sequence[str]) -> list[str]:

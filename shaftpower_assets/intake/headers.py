@@ -9,6 +9,7 @@ from shaftpower_assets.columns import COLUMNS
 from shaftpower_assets.intake.units import is_unit, unit_named
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Text without case, spaces or punctuation, for comparing names."""
     folded = unicodedata.normalize("NFKC", text).casefold().replace("draught", "draft")

@@ -15,7 +15,7 @@ class Layout:
     entries: tuple[tuple[str, str, str], ...]
 
     def knows(self, header: str) -> bool:
-        return any(fits(pattern, header) for pattern, _, _ in self.entries)
+        return fits("|".join(pattern for pattern, _, _ in self.entries), header)
 
 
 def fits(pattern: str, header: str) -> bool:
@@ -85,6 +85,6 @@ OVD = Layout(
 
 def layout_of(headers: list[str]) -> Layout | None:
     for layout in (PAPER, OVD):
-        if any(fits(marker, header) for marker in layout.markers for header in headers):
+        if any(fits("|".join(layout.markers), header) for header in headers):
             return layout
     return None

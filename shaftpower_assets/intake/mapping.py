@@ -44,13 +44,14 @@ class Reading:
         inside = "towards" if self.column.startswith("current") else "from"
         return self.convention not in (None, inside)
 
-    def as_toml(self) -> str:
+    def as_toml(self, with_unit: bool = True) -> str:
         """The line for vessel.toml, with the choices in place of what is undecided."""
         quantity = COLUMNS[self.column].quantity
         fields = {"header": self.headers[0] if len(self.headers) == 1 else self.headers}
-        if quantity == "text":
-            return f"{self.column} = {quoted(fields['header'])}"
-        fields["unit"] = self.unit or "|".join(CHOICES[quantity])
+        if with_unit and quantity != "text":
+            fields["unit"] = self.unit or "|".join(CHOICES[quantity])
+        elif len(self.headers) == 1:
+            return f"{self.column} = {quoted(self.headers[0])}"
         if self.convention:
             fields["convention"] = self.convention
         body = ", ".join(f"{key} = {quoted(value)}" for key, value in fields.items())

@@ -34,6 +34,11 @@ class Survey:
     notes: list[str]
 
     @property
+    def unused_headers(self) -> list[str]:
+        used = {*self.labels.values(), *(h for r in self.values.readings for h in r.headers)}
+        return [h for h in self.file.grid.headers if h not in used and h.partition(" #")[0]]
+
+    @property
     def questions(self) -> list[Reading]:
         """What the user has to decide, with the choices in place of what is in doubt."""
         return [
@@ -101,6 +106,11 @@ def obstacles(found: Survey) -> list[str]:
             f"{', '.join(headers)}: mostly negative, which no speed, draft or power can be. "
             "Export the measured values, not scaled ones."
         )
+    return faults
+
+
+def zone_question(found: Survey) -> str:
+    """Times are UTC, unless their header says that they are not."""
     for header in (found.labels[name] for name in ("time", "date") if name in found.labels):
         zone = plain(split_unit(header)[1])
         is_local = re.search(r"local|lt$|^lt|(utc|gmt)\d", plain(header)) or re.fullmatch(
@@ -108,12 +118,11 @@ def obstacles(found: Survey) -> list[str]:
         )
         offsets = pc.match_substring_regex(found.cells.columns[header][:9], r":\d\d\s*[-+Z]")
         if is_local and not found.file.source.time_zone and not pc.any(offsets).as_py():
-            faults.append(
+            return (
                 f"{quoted(header)} is not in UTC. Set time_zone, such as "
                 '"Asia/Singapore" or "+08:00", under its [sources.<name>] in vessel.toml.'
             )
-            break
-    return faults
+    return ""
 
 
 def read_times(found: Survey, borrowed: DateOrder | None = None) -> Times:
@@ -130,6 +139,8 @@ def read_times(found: Survey, borrowed: DateOrder | None = None) -> Times:
 def parse(found: Survey, borrowed: DateOrder | None = None) -> FileRows:
     """Raises `Refused`, naming everything that has to be settled."""
     faults = obstacles(found)
+    if question := zone_question(found):
+        faults.append(question)
     if questions := found.questions:
         faults += [f"{' + '.join(map(quoted, r.headers))} {r.doubt}." for r in questions]
         faults.append(
@@ -162,12 +173,15 @@ def parse(found: Survey, borrowed: DateOrder | None = None) -> FileRows:
     return FileRows(rows, findings, times, found.notes + derivations + _assumptions(found))
 
 
-def _labels(found: Survey) -> dict[str, object]:
-    labels: dict[str, object] = {
+def _labels(found: Survey) -> dict[str, pd.Categorical | np.ndarray]:
+    labels = {
         name: read_labels(found.cells.columns[found.labels[name]])
         for name in ("vessel", "voyage")
         if name in found.labels
     }
+    if "voyage" in labels and "all (voyage)" not in labels["voyage"].categories:
+        # In the results, "all" stands for the whole record.
+        labels["voyage"] = labels["voyage"].rename_categories({"all": "all (voyage)"})
     if header := found.labels.get("report_type"):
         types = read_labels(found.cells.columns[header])
         for event in ("departure", "arrival"):

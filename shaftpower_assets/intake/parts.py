@@ -137,7 +137,8 @@ def _stretches(rows: pd.DataFrame, times: np.ndarray, log_key: str | None) -> tu
     voyages = pd.Categorical(rows["voyage"] if "voyage" in rows else np.full(len(rows), np.nan))
     fix = "Check that the voyage column is the right one."
     check_limit(np.count_nonzero(np.bincount(voyages.codes + 1)), MAX_VOYAGES, "voyages", fix)
-    months = np.arange(*(times[[0, -1]].astype("datetime64[us]").astype("datetime64[M]") + [0, 1]))
+    first, last = times[[0, -1]].astype("datetime64[us]").astype("datetime64[M]")
+    months = np.arange(first, last + 1)
     is_break = np.zeros(len(times), bool)
     is_break[np.searchsorted(times, months.astype("datetime64[us]").view("int64"))] = True
     if log_key:

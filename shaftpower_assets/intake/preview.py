@@ -1,6 +1,6 @@
 """One file read on its own, as `check`, `init` and `predict` need it. Nothing is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +13,12 @@ from shaftpower_assets.intake.derivation import with_power_from_fuel
 from shaftpower_assets.intake.formats import read_bytes
 from shaftpower_assets.intake.grid import Refused
 from shaftpower_assets.intake.joining import out_of_range
-from shaftpower_assets.intake.opening import open_file
-from shaftpower_assets.intake.parsing import FileRows, Survey, parse, survey
+from shaftpower_assets.intake.opening import open_file, sources_for
+from shaftpower_assets.intake.parsing import FileRows, Survey, parse, shortfall, survey
 from shaftpower_assets.intake.parts import microseconds, summarise
 from shaftpower_assets.intake.roles import Feed, is_log_alone
 from shaftpower_assets.intake.timeline import plan_voyages
+from shaftpower_assets.intake.validation import Validated, validate
 from shaftpower_assets.settings.vessel import VesselSettings
 
 
@@ -26,15 +27,22 @@ class Preview:
     found: Survey
     read: FileRows
     rows: pd.DataFrame  # in file order, with `row`, and the `outcome` of any that is left out
+    shortfall: str  # why it cannot train a model on its own, or nothing
 
 
 def survey_file(path: Path, settings: VesselSettings) -> Survey:
-    return survey(open_file(read_bytes(path), path.absolute().as_posix(), settings.sources))
+    name, sources = path.absolute().as_posix(), settings.sources
+    if "inbox" not in path.absolute().parts and not sources_for(name, sources):
+        # Away from the inbox a file's path says nothing, so its headers choose the source.
+        anywhere = {"files": ("*",), "inherited": True}
+        sources = {key: s.model_copy(update=anywhere) for key, s in sources.items() if s.headers}
+    return survey(open_file(read_bytes(path), name, sources))
 
 
 def preview(found: Survey, settings: VesselSettings) -> Preview:
     read = parse(found)
-    rows = with_power_from_fuel(read.rows, settings.fuel.sfoc_g_per_kwh)
+    sfoc = settings.fuel.sfoc_g_per_kwh
+    rows = with_power_from_fuel(read.rows, sfoc) if sfoc else read.rows
     voyages = np.array(rows.get("voyage", [None] * len(rows)), object)
     periods = np.array(rows.get("period_h", np.full(len(rows), np.nan)))
     outcomes = np.where(rows["time"].isna(), "unreadable row", "").astype(object)
@@ -52,7 +60,18 @@ def preview(found: Survey, settings: VesselSettings) -> Preview:
             voyages[members.index] = plan.name
             periods[members.index] = with_periods(members, plan.is_log)["period_h"]
     rows = rows.assign(voyage=pd.array(voyages, "str"), period_h=periods, outcome=outcomes)
-    return Preview(found, read, rows)
+    return Preview(found, read, rows, shortfall(rows, found))
+
+
+def validate_all(shown: Preview) -> list[Validated]:
+    """Each voyage of each ship, validated. Findings carry their `row`."""
+    rows = shown.rows[shown.rows["outcome"] == ""].sort_values("time", kind="stable")
+    results = []
+    for _, voyage in rows.groupby([n for n in ("vessel", "voyage") if n in rows], observed=True):
+        result = validate(voyage.filter(["time", "voyage", *MEASUREMENTS]))
+        findings = result.findings.astype({"time": voyage["time"].dtype})
+        results.append(replace(result, findings=findings.merge(voyage[["time", "row"]], on="time")))
+    return results
 
 
 def as_read(shown: Preview) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -141,6 +142,6 @@ def _sailings(feeds: Sequence[Feed]) -> list[int]:
     passages = [span for span in moving if not is_log or np.ptp(span) >= _SHORTEST_PASSAGE]
     return [
         start
-        for (_, arrived), (start, _) in zip(passages, passages[1:], strict=False)
+        for (_, arrived), (start, _) in pairwise(passages)
         if stopped.touches(arrived + 1, start - 1) or start - arrived > _SILENCE
     ]

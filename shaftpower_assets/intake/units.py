@@ -1,6 +1,5 @@
 """Units and scales as ships write them, converted to the vocabulary's."""
 
-import re
 import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
@@ -54,6 +53,11 @@ _UNITS: dict[str, tuple[str | None, str]] = {
     "nm": ("nautical_mile", "nmi"),
     "km": ("km", ""),
 }
+_SPELLED = {
+    spelling: unit
+    for unit, (_, spellings) in _UNITS.items()
+    for spelling in (unit.casefold(), *spellings.split())
+}
 _SPEEDS = ("kn", "m/s", "km/h", "mph")
 CHOICES = {
     "text": (),
@@ -95,15 +99,17 @@ _SCALES = {
 
 def unit_named(text: str, quantity: str) -> str | None:
     """The unit of this quantity that `text` spells, if any."""
-    spelling = re.sub(r"\s", "", unicodedata.normalize("NFKC", text.replace("º", "°"))).casefold()
-    for unit in CHOICES[quantity]:
-        if spelling in (unit.casefold(), *_UNITS[unit][1].split()):
-            return unit
-    return None
+    unit = _unit(text)
+    return unit if unit in CHOICES[quantity] else None
 
 
 def is_unit(text: str) -> bool:
-    return any(unit_named(text, quantity) for quantity in CHOICES)
+    return _unit(text) is not None
+
+
+def _unit(text: str) -> str | None:
+    folded = unicodedata.normalize("NFKC", text.replace("º", "°")).casefold()
+    return _SPELLED.get("".join(folded.split()))
 
 
 def convert(values: np.ndarray, unit: str, column: Column) -> np.ndarray:

@@ -157,9 +157,7 @@ def _refusals(files: Sequence[ReadFile]) -> list[Refusal]:
 def _notes(feeds: Sequence[Feed], basis: str, sfoc: float | None) -> list[str]:
     notes = []
     if basis:
-        notes.append(
-            f"Voyages without a name are found from {basis}, and named by their first day."
-        )
+        notes.append(f"Voyages with no name are found from {basis}, and named by date.")
     if any(feed.has_power and FUEL_RATE in feed.part.columns for feed in feeds):
         notes.append(f"Power is derived from fuel, at an SFOC of {sfoc:g} g/kWh.")
     if any(feed.is_log for feed in feeds) and any(feed.part.dates_only for feed in feeds):

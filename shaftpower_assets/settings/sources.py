@@ -3,7 +3,6 @@
 import re
 from datetime import timedelta, timezone, tzinfo
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from typing import Annotated, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -100,9 +99,11 @@ def zone_named(name: str | None) -> tzinfo:
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
-    """Whether a pattern fits the path or its last parts, in any case."""
-    path = path.casefold()
-    return any(
-        path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"*/{pattern}")
-        for pattern in (pattern.casefold().replace("**/", "*") for pattern in patterns)
-    )
+    """Whether a pattern fits the end of a path, in any case. `log/*.csv` includes subfolders."""
+    return any(re.search(_as_regex(pattern), path, re.IGNORECASE) for pattern in patterns)
+
+
+def _as_regex(pattern: str) -> str:
+    pattern = pattern.replace("\\", "/").replace("**/", "").removeprefix("./")
+    escaped = re.escape(pattern + "*" * pattern.endswith("/")).replace("/", "/(.*/)?")
+    return "(^|/)" + re.sub(r"(\\\*)+", "[^/]*", escaped).replace(r"\?", "[^/]") + "$"

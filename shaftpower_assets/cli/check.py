@@ -1,0 +1,129 @@
+"""`shaftpower check`: show how one file is read, storing nothing."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from rich.table import Table
+
+from shaftpower_assets.cli.terminal import console, say
+from shaftpower_assets.columns import COLUMNS, POWER
+from shaftpower_assets.errors import InputError
+from shaftpower_assets.intake.derivation import FUEL_RATE
+from shaftpower_assets.intake.events import is_event_log, read_events
+from shaftpower_assets.intake.findings import gather
+from shaftpower_assets.intake.formats import read_bytes
+from shaftpower_assets.intake.grid import Refused
+from shaftpower_assets.intake.parsing import Survey
+from shaftpower_assets.intake.preview import Preview, as_read, preview, survey_file, validate_all
+from shaftpower_assets.reporting.exports import csv_bytes
+from shaftpower_assets.settings.vessel import VesselSettings
+
+_LISTED_VOYAGES = 60
+_EXAMPLES_OF_A_RULE = 3
+
+
+def check_file(path: Path, settings: VesselSettings, as_csv: bool) -> int:
+    """The status is 1 if the file would be refused, or its voyages left out."""
+    try:
+        if is_event_log(path.absolute().as_posix(), settings.events):
+            _show_events(path, settings, as_csv)
+            return 0
+        found = survey_file(path, settings)
+        if not as_csv:
+            _show_columns(found)
+        shown = preview(found, settings)
+    except Refused as error:
+        raise InputError(str(path), str(error)) from None
+    faults = []
+    if as_csv:
+        sys.stdout.buffer.write(csv_bytes(as_read(shown)))
+    else:
+        if POWER in shown.rows and FUEL_RATE in shown.read.rows:
+            say("Power is derived from fuel, with the SFOC in vessel.toml.")
+        faults += _show_rows(shown)
+    # One of several declared sources may be there only to add columns to another.
+    if shown.shortfall and not (found.file.source_name and len(settings.sources) > 1):
+        faults.append(shown.shortfall)
+    elif shown.shortfall and not as_csv:
+        say("It lacks power or speed, so it can only add columns to another file's rows.")
+    for fault in faults:
+        say(f"{path}: {fault}", stderr=True)
+    return 1 if faults else 0
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a cell could drive the terminal."""
+    return "".join(letter if letter.isprintable() else "�" for letter in text)
+
+
+def _show(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(title=title, title_justify="left", box=None, pad_edge=False)
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    if table.row_count:
+        screen = console()
+        screen.width = screen.width if screen.is_terminal else 200
+        screen.print(table, "")
+
+
+def _show_events(path: Path, settings: VesselSettings, as_csv: bool) -> None:
+    events = read_events(read_bytes(path), settings.events)
+    rows = [(event.day.isoformat(), event.kind, ship or "") for ship, event in events]
+    headers = ["date", "event", "vessel"]
+    if as_csv:
+        sys.stdout.buffer.write(csv_bytes(pd.DataFrame(rows, columns=headers)))
+    else:
+        _show("Events", headers, rows)
+        say(f"{len(rows):,} events.")
+
+
+def _show_columns(found: Survey) -> None:
+    file = found.file
+    described = [f"[sources.{file.source_name}]"] if file.source_name else []
+    described += [file.layout.name] if file.layout else []
+    say(f"Read by {' and '.join(described) or 'its headers'}.\n")
+    rows = [(header, column, "", "", "", "") for column, header in found.labels.items()]
+    for reading in found.values.readings:
+        values, unit = found.values.columns[reading.column], COLUMNS[reading.column].unit
+        known = values[~np.isnan(values)]
+        extent = f"{known.min():.6g} to {known.max():.6g} {unit}" if len(known) else "empty"
+        how = ("undecided", "") if reading.doubt else (reading.unit, reading.basis)
+        headers = " + ".join(reading.headers)
+        rows.append((headers, reading.column, *how, extent, f"{len(values) - len(known):,}"))
+    _show("Columns", ["header", "read as", "unit", "unit from", "range", "missing"], rows)
+    if found.unused_headers:
+        say(f"Ignored: {printable(', '.join(found.unused_headers))}\n")
+
+
+def _show_rows(shown: Preview) -> list[str]:
+    """Print the voyages, findings and counts. Returns the faults that need a setting."""
+    rows = shown.rows
+    for note in shown.read.notes:
+        say(f"{note}\n")
+    keys = [key for key in ("vessel", "voyage") if key in rows]
+    voyages = rows.groupby(keys, observed=True)["time"].agg(["count", "min", "max"]).reset_index()
+    voyages = voyages[voyages["count"] > 0].sort_values([*keys[:-1], "min"])
+    for edge in ("min", "max"):
+        voyages[edge] = voyages[edge].dt.strftime("%Y-%m-%d %H:%M")
+    listed = voyages.head(_LISTED_VOYAGES).to_numpy()
+    _show(f"Voyages: {len(voyages):,}", [*keys, "rows", "from (UTC)", "to"], listed)
+
+    results = validate_all(shown)
+    findings = gather([shown.read.findings, *(result.findings for result in results)], ["row"])
+    for rule, group in findings.groupby("rule"):
+        examples = group.sort_values("row").head(_EXAMPLES_OF_A_RULE)
+        say(f"{rule}: {len(group):,}. {group['action'].iloc[0]}")
+        for example in examples.itertuples():
+            say(f"  row {example.row}: {example.field} {printable(example.value)}")
+    dropped = rows["outcome"][rows["outcome"] != ""].value_counts()
+    for result in results:
+        dropped = dropped.add(result.accounting.set_index("outcome")["rows"], fill_value=0)
+    _show("\nWould be dropped", ["rule", "rows"], dropped.astype(int).items())
+    kept = sum(len(result.rows) for result in results)
+    say(f"{len(rows):,} rows read; {kept:,} would go on to the method's filters for sailing.")
+    return list(findings["action"][findings["rule"] == "speeds disagree"].unique())

@@ -1,0 +1,52 @@
+"""`shaftpower init`: draft a vessel.toml from a ship's files."""
+
+import re
+from pathlib import Path
+
+from upath import UPath
+
+from shaftpower_assets.cli.terminal import say
+from shaftpower_assets.errors import ShaftpowerError
+from shaftpower_assets.intake.drafting import draft_settings
+from shaftpower_assets.intake.inbox import is_ignored
+
+
+def init_vessel(inbox: Path | UPath, vessel: str, files: list[Path]) -> int:
+    """Write the draft into the inbox, never over another file. The status is 1 on a refusal."""
+    if not re.fullmatch(r"[^/\\:\x00-\x1f\x7f]{1,100}", vessel) or is_ignored(vessel):
+        raise ShaftpowerError(
+            f"{vessel!r} cannot be the name of a folder in the inbox. Use up to 100 characters "
+            "without slashes or colons, and do not start with a dot."
+        )
+    draft = draft_settings(_expand(files))
+    for path, reason in draft.refusals.items():
+        say(f"{path}: {reason}", stderr=True)
+    if not draft.sources:
+        raise ShaftpowerError("No file could be read, so no vessel.toml was written.")
+    folder = inbox if draft.has_several_ships else inbox / vessel
+    target = folder / "vessel.toml"
+    if target.exists() or target.is_symlink():
+        say(draft.text)
+        raise ShaftpowerError(f"{target} exists and was left as it is. The draft is above.")
+    folder.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(draft.text.encode())
+
+    say(f"Wrote {target}")
+    if draft.has_several_ships:
+        say(f"The files hold several ships, each under its own name. Put them directly in {inbox}")
+    else:
+        say(f"The ship's files go in {folder}")
+    if draft.decisions:
+        say("\nDecide these, at the lines marked DECIDE:")
+        for decision in draft.decisions:
+            say(f"- {decision}")
+    say("\nThen try a file with `shaftpower check FILE`, and start with `shaftpower run`.")
+    return 1 if draft.refusals else 0
+
+
+def _expand(paths: list[Path]) -> list[Path]:
+    """A folder stands for the files in it."""
+    files = []
+    for path in paths:
+        files += sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    return [file for file in files if not is_ignored(file.name) and file.name != "vessel.toml"]
