@@ -22,6 +22,8 @@ _YARDSTICK_BOW_M = 40.0
 _WIND_COEFFICIENT = 0.8
 _PROPULSIVE_EFFICIENCY = 0.7
 
+# A ship rides over higher seas than this, and such a height is often a typing error.
+_HIGHEST_SEA_M = 7.0
 _FOULING_SATURATES_DAYS = 1000.0
 _ANY_ANGLE_DEG = np.arange(15.0, 180.0, 30.0)
 
@@ -126,9 +128,8 @@ def _sea(
     height: str, angle: str, sector: Callable[[np.ndarray], np.ndarray], expected: float
 ) -> Term:
     def resistance_n(conditions: Conditions) -> np.ndarray:
-        head_on_n = physics.wave_resistance_n(
-            conditions[height], _YARDSTICK_BEAM_M, _YARDSTICK_BOW_M
-        )
+        height_m = np.minimum(conditions[height], _HIGHEST_SEA_M)
+        head_on_n = physics.wave_resistance_n(height_m, _YARDSTICK_BEAM_M, _YARDSTICK_BOW_M)
         return head_on_n * _share(sector, conditions[angle])
 
     return Term(height, resistance_n, expected, 0.2 + expected / 2, angle=angle)
