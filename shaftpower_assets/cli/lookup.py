@@ -32,7 +32,7 @@ def settings_for_file(deployment: Deployment, file: Path, vessel: str | None) ->
             return load_settings((str(nearest), nearest.read_bytes()))
         else:
             vessel = FLEET
-    return read_settings(inbox, look_at_inbox(inbox, vessel, wait=False).files_of(vessel))
+    return read_settings(look_at_inbox(inbox, vessel, wait=False), vessel)
 
 
 def stored_model(deployment: Deployment, name: str) -> "PowerModel":

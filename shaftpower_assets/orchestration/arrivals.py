@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,10 +112,10 @@ def look_at_inbox(
     """
     files = _list(path, vessel)
     now_s = time.time()
-    young = [file for file in files if -quiet_s < now_s - file.modified_s < quiet_s]
-    # An object appears in a bucket only once it is complete.
+    recent = (file for file in files if abs(now_s - file.modified_s) < quiet_s)
+    young = [file for file in recent if not is_settings(file.name)]  # those are saved at once
     if not isinstance(path, Path):
-        young = []
+        young = []  # an object appears in a bucket only once it is complete
     if young and wait:
         time.sleep(min(quiet_s, max(file.modified_s for file in young) + quiet_s - now_s))
         before, files = set(files), _list(path, vessel)
@@ -138,15 +138,18 @@ def _list(path: Path | UPath, vessel: str | None) -> list[Listed]:
     return files
 
 
-def read_settings(path: Path | UPath, files: Iterable[Listed | SeenFile]) -> VesselSettings:
+def read_settings(inbox: Inbox, vessel: str) -> VesselSettings:
     """The inbox's defaults, overridden by the vessel's own vessel.toml."""
     from shaftpower_assets.settings.loading import load_settings
 
-    names = sorted((f.name for f in files if is_settings(f.name)), key=lambda name: "/" in name)
+    names = [file.name for file in inbox.files_of(vessel) if is_settings(file.name)]
     try:
-        return load_settings(*((name, (path / name).read_bytes()) for name in names))
+        layers = [(name, (inbox.path / name).read_bytes()) for name in names]
     except PermissionError as error:
-        raise InputError(error.filename, "it may not be read. Change its permissions.") from None
+        raise InputError(error.filename, "It may not be read. Change its permissions.") from None
+    if vessel != FLEET and not any("/" in name for name in names):
+        layers.append((f"{vessel}/{SETTINGS_FILE}", b""))  # the last layer is the vessel's own
+    return load_settings(*layers)
 
 
 def data_files(files: Sequence[SeenFile]) -> list[SeenFile]:

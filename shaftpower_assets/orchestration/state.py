@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from shaftpower_assets import __version__
-from shaftpower_assets.intake.records import Refusal, Voyage
+from shaftpower_assets.intake.records import Event, Refusal, Voyage
 from shaftpower_assets.orchestration import records
 from shaftpower_assets.orchestration.arrivals import Inbox
 from shaftpower_assets.orchestration.failures import failures_in
@@ -56,17 +56,12 @@ class WantedVoyage:
 def wanted_voyage(manifest: VesselManifest, voyage: Voyage) -> WantedVoyage:
     """A voyage's results depend on its own rows and these settings, and on nothing else."""
     settings = manifest.settings
+    modelling = settings.model.model_dump(exclude={"sisters"})
+    rows = (voyage.name, voyage.rows_hash)
     return WantedVoyage(
         voyage,
         voyage_partition(safe_key(manifest.vessel), voyage.name),
-        fingerprint(
-            METHOD_VERSION,
-            voyage.name,
-            voyage.rows_hash,
-            settings.method,
-            settings.filters,
-            settings.model,
-        ),
+        fingerprint(METHOD_VERSION, rows, settings.method, settings.filters, modelling),
     )
 
 
@@ -105,6 +100,11 @@ class State:
 class VesselState(State):
     name: str
     manifest: VesselManifest | None = None
+    sisters: tuple["VesselState", ...] = ()  # whose rows its model learns from too
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self.manifest.intake.events if self.manifest else ()
 
     @property
     def key(self) -> str:
@@ -131,7 +131,7 @@ class VesselState(State):
         """What a model must share with today's settings to be applied to today's voyages."""
         if self.manifest is None:
             return ""
-        settings, events = self.manifest.settings, self.manifest.intake.events
+        settings, events = self.manifest.settings, self.events
         return fingerprint(
             METHOD_VERSION, settings.method, settings.filters, settings.model, events
         )
@@ -162,7 +162,8 @@ class VesselState(State):
     def wanted(self) -> dict[str, str]:
         """The fingerprint that each of the vessel's assets would have if it were built now."""
         voyages = [voyage.fingerprint for voyage in self.ready]
-        model = fingerprint(self.model_basis, voyages)
+        pooled = [(s.name, s.model_basis, [v.fingerprint for v in s.ready]) for s in self.sisters]
+        model = fingerprint(self.model_basis, voyages, pooled)
         shap = fingerprint(records.VESSEL_SHAP, self.model and self.model.fingerprint, voyages)
         read = self.manifest and (
             [(file.name, file.sha256) for file in self.manifest.files],
@@ -221,6 +222,14 @@ class FleetState(State):
 
 def survey_vessel(folder: DataFolder, name: str) -> VesselState:
     """What the store holds for a vessel, whatever the inbox holds now."""
+    vessel = _survey_alone(folder, name)
+    if vessel.manifest is None or vessel.manifest.settings.method == "paper":
+        return vessel
+    sisters = sorted(set(vessel.manifest.settings.model.sisters) - {name})
+    return replace(vessel, sisters=tuple(_survey_alone(folder, sister) for sister in sisters))
+
+
+def _survey_alone(folder: DataFolder, name: str) -> VesselState:
     area = folder.area(safe_key(name))
     manifest = area.records.find_record(records.MANIFEST, VesselManifest)
     return _with_records(VesselState(name=name, manifest=manifest), area, manifest)

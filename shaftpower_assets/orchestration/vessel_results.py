@@ -29,6 +29,11 @@ def load_results(area: Area, vessel: VesselState) -> VesselResults:
     ranks = area.results(vessel.wanted[records.VESSEL_RANKS]).get_table(stored.RANKS)
     feature_ranks, factor_ranks = stored.split_ranks(ranks)
     notes = (area.results(v.fingerprint).get_record(stored.NOTES, stored.Notes) for v in ready)
+    unknown_sisters = [
+        f"model.sisters names {sister.name}, but no vessel of that name has voyages to pool."
+        for sister in vessel.sisters
+        if not sister.ready
+    ]
 
     of_model = {}
     if vessel.model and not table.empty:
@@ -51,7 +56,7 @@ def load_results(area: Area, vessel: VesselState) -> VesselResults:
         settings=vessel.manifest.settings,
         intake=intake,
         input_files=vessel.manifest.files,
-        notes=list(dict.fromkeys(note for record in notes for note in record.notes)),
+        notes=[*dict.fromkeys(note for record in notes for note in record.notes), *unknown_sisters],
         raw=voyage_tables(area, ready, stored.RAW),
         table=table,
         accounting=_accounting(area, vessel),

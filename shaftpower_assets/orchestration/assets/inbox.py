@@ -54,7 +54,7 @@ def shared_inbox(step: Step[Arrival]) -> Metadata:
     intake = read_shared(
         inbox.path,
         data_files(files),
-        read_settings(inbox.path, files),
+        read_settings(inbox, FLEET),
         step.area.intake,
         previous.intake if previous else None,
     )
@@ -72,7 +72,7 @@ def vessel_inbox(step: Step[Arrival]) -> Metadata:
     previous = step.area.records.find_record(records.MANIFEST, VesselManifest)
     _discard_damaged(step, previous)
     files = inbox.identify(arrival.name, previous)
-    configured = read_settings(inbox.path, files)
+    configured = read_settings(inbox, arrival.name)
     settings = configured.model_copy(update={"method": step.pipeline.method or configured.method})
     shared_shelf = step.pipeline.folder.area(FLEET).intake
     intake = read_vessel(

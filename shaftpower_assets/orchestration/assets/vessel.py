@@ -34,10 +34,15 @@ def vessel_model(step: Step[VesselState]) -> Metadata:
 
     vessel = step.subject
     assert vessel.manifest
-    settings, events = vessel.manifest.settings, vessel.manifest.intake.events
+    settings, folder = vessel.manifest.settings, step.pipeline.folder
     table = voyage_tables(step.area, vessel.ready, stored.FEATURES)
+    sisters = {
+        ship.name: (voyage_tables(folder.area(ship.key), ship.ready, stored.FEATURES), ship.events)
+        for ship in vessel.sisters
+        if ship.ready
+    }
     no_model, described = modelling.fit_and_store(
-        step, lambda: fit_vessel(table, events, settings, step.pipeline.threads)
+        step, lambda: fit_vessel(table, vessel.events, settings, step.pipeline.threads, sisters)
     )
     step.finish(basis=vessel.model_basis, no_model=no_model)
     return {"dagster/row_count": len(table), "voyages": len(vessel.ready), **described}
