@@ -8,6 +8,7 @@ CLEAN_AT = -3.0
 WATCH_AT = -1.5
 IMPLAUSIBLE_GAIN = 3.0
 LOG_DRIFT = 1.5
+QUICK_PAYBACK_MONTHS = 3
 LONGEST_PAYBACK_MONTHS = 12
 
 
@@ -24,7 +25,11 @@ def log_has_drifted(seen: Evidence) -> bool:
 def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
     """Cleaning is advised only if the speed log and the ground speed both call for it."""
     state = _state(seen)
-    is_fouled = _is_fouled(seen.recoverable) and _is_fouled(seen.recoverable_over_ground)
+    pays_soon = payback_months is not None and payback_months <= QUICK_PAYBACK_MONTHS
+    is_fouled = all(
+        loss.high <= WATCH_AT and (loss.value <= CLEAN_AT or pays_soon)
+        for loss in (seen.recoverable, seen.recoverable_over_ground)
+    )
     if seen.log_drift and log_has_drifted(seen):
         state += (
             f" Her speed log reads {_amount(seen.log_drift, 'higher', 'lower')} against ground "
@@ -44,7 +49,7 @@ def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
     if is_fouled:
         return "clean", f"{state} Inspect the hull and propeller, and plan a cleaning."
     if _is_slower(seen.recoverable):
-        return "watch", f"{state} That is not yet a clear case for cleaning."
+        return "watch", f"{state} The loss is still too small or too uncertain to act on."
     if _is_slower(seen.loss):
         return "watch", f"{state} That cleaning left some of the loss, so inspect the coating."
     if seen.loss.low > IMPLAUSIBLE_GAIN and not seen.was_serviced:
@@ -55,10 +60,6 @@ def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
     if min(seen.recoverable.low, -seen.scatter_pct) < CLEAN_AT:
         return "not enough data", f"{state} The days scatter too much to rule out fouling."
     return "fine", state
-
-
-def _is_fouled(loss: Estimate) -> bool:
-    return loss.value <= CLEAN_AT and loss.high <= WATCH_AT
 
 
 def _is_slower(loss: Estimate) -> bool:

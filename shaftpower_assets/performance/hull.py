@@ -7,6 +7,7 @@ import pandas as pd
 
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.features.catalogue import PREDICTORS, available
+from shaftpower_assets.features.derived import values
 from shaftpower_assets.intake.records import Event
 from shaftpower_assets.performance.advice import advise, log_has_drifted
 from shaftpower_assets.performance.costs import per_mwh
@@ -25,7 +26,6 @@ from shaftpower_assets.performance.results import Estimate, HullCondition
 from shaftpower_assets.settings.vessel import VesselSettings
 
 MONTH_DAYS = 365.25 / 12
-FROZEN_SHARE = 0.25  # of the last month's sailing rows
 SENSORS = {
     "shaft_power_kw": "power meter",
     "speed_through_water_kn": "speed log",
@@ -72,10 +72,10 @@ def hull_condition(
     )
 
     advice, reason = advise(seen, payback_months)
-    if frozen := _why_frozen(table, findings):
-        advice, reason = "check sensor", frozen
-    elif out_of_date := why_out_of_date(judged, table["time"].max().date(), events):
+    if out_of_date := why_out_of_date(judged, table["time"].max().date(), events):
         advice, reason = "not enough data", out_of_date
+    if frozen := _still_frozen(table, findings):
+        advice, reason = "clean" if advice == "clean" else "check sensor", f"{reason} {frozen}"
     if advice not in ("clean", "watch"):
         monthly, payback_months = {}, None
     loss = seen.loss
@@ -147,15 +147,14 @@ def _monthly_waste(
     return {name: wasted_mwh * rate for name, rate in per_mwh(settings.fuel).items()}
 
 
-def _why_frozen(table: pd.DataFrame, findings: pd.DataFrame) -> str | None:
+def _still_frozen(table: pd.DataFrame, findings: pd.DataFrame) -> str | None:
+    """Validation sets frozen values aside, so only a sensor that never recovered matters here."""
     if findings.empty:
         return None
-    since = table["time"].max() - pd.Timedelta(days=MONTH_DAYS)
-    frozen = findings[findings["rule"].str.contains("frozen") & (findings["time"] > since)]
+    frozen = findings[findings["rule"] == "frozen sensor"]
     for field, sensor in SENSORS.items():
-        if (frozen["field"] == field).sum() > FROZEN_SHARE * (table["time"] > since).sum():
-            return (
-                f"The {sensor} was frozen for much of the last month. Repair it before judging "
-                "the hull."
-            )
+        froze = frozen.loc[frozen["field"] == field, "time"]
+        working = table.loc[~np.isnan(values(table, field)), "time"]
+        if len(froze) and not (working > froze.max()).any():
+            return f"The {sensor} was frozen when the record ended, and needs repair."
     return None

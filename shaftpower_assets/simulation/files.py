@@ -77,6 +77,7 @@ def write_ship(ship: SimulatedShip, folder: Path | UPath) -> None:
 def _files(ship: SimulatedShip) -> Iterator[tuple[str, bytes]]:
     yield "vessel.toml", VESSEL_TOML.encode()
     yield "events.csv", _csv(ship.events)
+    yield "noon_reports.csv", _csv(ship.noon)
     for voyage, rows in ship.rows.groupby("voyage", sort=False):
         yield f"log/voyage_{voyage:0>3}.csv", _csv(paper_layout(rows))
 

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from shaftpower_assets.features.engineering import engineer
 from shaftpower_assets.intake.records import Event
+from shaftpower_assets.intake.validation import validate
 from shaftpower_assets.performance.hull import hull_condition
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.scenario import Scenario
@@ -80,7 +81,7 @@ def test_planted_speed_loss_is_recovered_and_the_cleaning_shows(seed, method):
     ],
 )
 def test_only_fouling_gets_advice_to_clean(scenario, allowed, seed, source):
-    assert judge(getattr(ship_of(scenario, seed), source)).advice in allowed
+    assert judge(getattr(ship_of(scenario, seed), source), **PRICES).advice in allowed
 
 
 def test_loss_power_and_money_worked_by_hand():
@@ -92,6 +93,12 @@ def test_loss_power_and_money_worked_by_hand():
     assert hull.monthly_fuel_t == pytest.approx(128, rel=0.07)
     assert hull.monthly_cost == pytest.approx(64_000, rel=0.07)
     assert hull.payback_months == pytest.approx(0.47, rel=0.07)
+
+
+def test_a_small_but_certain_loss_is_worth_cleaning_only_if_that_pays_soon():
+    rows = noon_reports((1 + FOULING) / 2)
+    assert judge(rows).advice == "watch"
+    assert judge(rows, **PRICES).advice == "clean"
 
 
 def test_a_cleaning_that_cannot_pay_is_not_advised():
@@ -182,13 +189,15 @@ def test_events_in_one_gap_share_their_effect():
     assert "propeller polish on 2020-04-30 and any fouling between" in dock.note
 
 
-def test_a_frozen_sensor_is_reported():
-    rows = noon_reports(FOULING)
-    frozen = pd.DataFrame(
-        {"time": rows["time"], "field": "shaft_power_kw", "rule": "frozen sensor"}
+@pytest.mark.parametrize("field", ["shaft_power_kw", "speed_through_water_kn"])
+@pytest.mark.parametrize(("last_row", "advice"), [(10_000, "fine"), (11_800, "check sensor")])
+def test_a_frozen_sensor_is_not_fouling_and_is_reported_until_repaired(field, last_row, advice):
+    rows = ship_of(CLEAN, 0).rows.copy()
+    rows.loc[9_000:last_row, field] = rows[field].quantile(
+        0.9 if field == "shaft_power_kw" else 0.5
     )
-    assert judge(rows[:-15], findings=frozen[-15:]).advice == "check sensor"
-    assert judge(rows, findings=frozen[:15]).advice == "clean"
+    validated = validate(rows)
+    assert judge(validated.rows, findings=validated.findings).advice == advice
 
 
 def test_scatter_is_never_called_fine():

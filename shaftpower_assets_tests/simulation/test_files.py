@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.real_ships import list_files
+from shaftpower_assets.errors import InputError
+from shaftpower_assets.intake.vessel import load_voyage, read_vessel
+from shaftpower_assets.settings.loading import load_settings
+from shaftpower_assets.simulation.files import write_ship
+from shaftpower_assets.simulation.scenario import Scenario
+from shaftpower_assets.simulation.ship import simulate
+from shaftpower_assets.storage.shelf import Shelf
+
+SHIP = simulate(2, 2000, scenario=Scenario(cleaning_every_days=25))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def test_intake_reads_back_what_was_simulated(tmp_path):
+    inbox, shelf = tmp_path / "inbox", Shelf(tmp_path / "shelf")
+    write_ship(SHIP, inbox / "ship")
+    settings = load_settings(("vessel.toml", (inbox / "ship" / "vessel.toml").read_bytes()))
+    intake = read_vessel(inbox, "ship", list_files(inbox), settings, shelf, None)
+    assert settings.simulated
+    assert intake.refusals == ()
+    assert [event.day for event in intake.events] == list(SHIP.events["date"]) != []
+    rows = pd.concat([load_voyage(voyage, shelf) for voyage in intake.voyages])
+    expected = SHIP.rows.select_dtypes(float)
+    np.testing.assert_allclose(rows[expected.columns] % 360, expected % 360)
+
+
+def test_an_existing_file_is_never_replaced(tmp_path):
+    write_ship(SHIP, tmp_path)
+    (tmp_path / "events.csv").unlink()
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="never replaced"):
+        write_ship(simulate(3, 900, seed=1), tmp_path)
+    assert contents(tmp_path) == before
+    write_ship(SHIP, tmp_path)
+    assert contents(tmp_path).keys() - before.keys() == {tmp_path / "events.csv"}
