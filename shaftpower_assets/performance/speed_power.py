@@ -12,7 +12,7 @@ from shaftpower_assets.performance.results import SpeedPowerTable
 
 FORCES = np.arange(9)
 WIND_ANGLES_DEG = np.arange(22.5, 360, 45)
-MOST_DRAFTS = 6
+MOST_DRAFTS = 9
 FEWEST_HOURS = 12  # near a cell, for it to be within the ship's experience
 AS_USUAL = ("water_depth_m", "sea_temperature_c", "salinity_psu")
 CELL = ["speed_kn", "draft_m", "beaufort"]
