@@ -47,7 +47,7 @@ def write_recipes(plans: Sequence[Plan], feeds: Sequence[Feed], sfoc: float | No
             min(opens, start - LONGEST_REPORT),
             max(end, min(end + LONGEST_REPORT, next_start - 1)),
         )
-        own, others, rivals, inputs = [], [], set(), []
+        own, others, labels, inputs = [], [], set(), []
         for place in np.flatnonzero((starts <= reach[1]) & (ends >= reach[0])):
             feed, stretch = stretches[place]
             if feed.has_power and feed.is_log == plan.is_log:
@@ -58,8 +58,10 @@ def write_recipes(plans: Sequence[Plan], feeds: Sequence[Feed], sfoc: float | No
                 continue
             else:
                 others.append(feed)
-                rivals |= {stretch.voyage} & names - {plan.name}
+                labels.add(stretch.voyage)
             inputs.append((feed.file, feed.is_log, feed.has_power, stretch.digest))
+        # Reports may number voyages in their own way, and are then joined by time alone.
+        rivals = set(filter(None, labels if plan.name in labels else labels & names)) - {plan.name}
         # An open voyage's window closes when the next one starts, which changes none of its rows.
         windows = [(max(a, start), min(b, end + 1)) for a, b in plan.windows]
         limits = (plan.name, plan.span, windows, reach if others else None, sorted(rivals))

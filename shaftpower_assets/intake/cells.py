@@ -1,5 +1,6 @@
 """A grid's cells to the vocabulary's values: one array for each column."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 
@@ -39,7 +40,7 @@ def read_values(cells: Cells, readings: list[Reading], source: Source) -> Values
         values = _combine(parts, reading.column)
         speed = next((result.columns[name] for name in SPEEDS if name in result.columns), None)
         doubt = reading.doubt or doubt_from_size(reading, values, speed)
-        if reading.unit == "beaufort" and reading.basis == "custom":
+        if reading.unit == "beaufort" and reading.basis == "convention":
             beyond = np.count_nonzero(result.unreadable[reading.headers[0]])
             if beyond > 0.1 * len(values):
                 doubt = f"often passes {_HIGHEST_BEAUFORT}, so it may not be Beaufort"
@@ -112,6 +113,9 @@ def read_labels(cells: pa.ChunkedArray) -> pd.Categorical:
     """Names as they are written, less surrounding spaces."""
     texts = cells.unique()
     names = [unicodedata.normalize("NFC", text).strip() for text in texts.to_pylist()]
+    if all(re.fullmatch(r"(\d+\.0)?", name) for name in names):
+        # An export turns whole numbers into 7.0 as soon as their column has a blank.
+        names = [name.removesuffix(".0") for name in names]
     blank = BLANKS | {str(NOT_MEASURED)}
     distinct = pd.Categorical([None if name.casefold() in blank else name for name in names])
     return distinct.take(pc.index_in(cells, texts).to_numpy())

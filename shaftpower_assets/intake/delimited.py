@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -26,15 +27,15 @@ from shaftpower_assets.intake.inbox import MAX_ROWS
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _SAMPLE_BYTES = 1 << 18
+_STRAY_NULS = 2
 _MAX_RAGGED_ROWS = 10_000
 NOT_A_TABLE = "The file is not a table. Save it as CSV, Excel (.xlsx) or Parquet."
 
 
 def open_delimited(content: bytes, knows: KnowsHeader) -> Grid:
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    text = decoded.output() if decoded else b"\0"
+    text = content if content.isascii() and b"\0" not in content[:4] else _as_utf8(content)
     lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)[:HEADER_SEARCH_ROWS]
-    if b"\0" in b"".join(lines[:2]):
+    if text[:1024].count(b"\0") > _STRAY_NULS:
         raise Refused(NOT_A_TABLE)
     sample = [line.decode(errors="ignore") for line in lines]
     candidates = [_try_delimiter(sample, delimiter, knows) for delimiter in ",;\t|"]
@@ -42,12 +43,20 @@ def open_delimited(content: bytes, knows: KnowsHeader) -> Grid:
         candidates, key=lambda candidate: (candidate[0].known, len(candidate[0].headers))
     )
     skipped = ends[heading.body_row - 1]
-    body = pa.py_buffer(text)[sum(map(len, lines[:skipped])) :]
-    check_limit(max(text.count(b"\n"), text.count(b"\r")), MAX_ROWS, "rows")
+    start = sum(map(len, lines[:skipped]))
+    body = pa.py_buffer(text)[start:]
+    check_limit(text.count(b"\n" if b"\n" in text else b"\r", start), MAX_ROWS, "rows")
     width = _body_width(heading.headers, rows[heading.body_row :])
     names = (heading.headers + [f"\0{place}" for place in range(width)])[:width]
-    options = {"delimiter": delimiter, "newlines_in_values": b'"' in text}
+    options = {"delimiter": delimiter, "newlines_in_values": text.find(b'"', start) >= 0}
     return Grid(heading.headers[:width], partial(_read, body, names, skipped + 1, options))
+
+
+def _as_utf8(content: bytes) -> bytes:
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise Refused(NOT_A_TABLE)
+    return decoded.output()
 
 
 def _try_delimiter(
@@ -94,7 +103,7 @@ def _read(
         return arrow_csv.read_csv(
             pa.BufferReader(body) if body.size else io.BytesIO(b"\n"),
             # Arrow numbers the rows that it skips only on a single thread.
-            arrow_csv.ReadOptions(column_names=names, use_threads=strict, block_size=1 << 22),
+            arrow_csv.ReadOptions(column_names=names, use_threads=strict, block_size=1 << 20),
             arrow_csv.ParseOptions(
                 **options,
                 ignore_empty_lines=False,
@@ -118,7 +127,7 @@ def _read(
     kept = {
         row + first_line: text
         for row, text in ragged.items()
-        if text.strip(" \t,;|\x1a") and not text.startswith("#")
+        if re.search(r"\d", text) and not text.startswith("#")  # the rest are remarks
     }
     return Cells(columns, lines, kept)
 

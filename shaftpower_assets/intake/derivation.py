@@ -55,6 +55,8 @@ def derive(values: Values) -> tuple[dict[str, np.ndarray], list[str]]:
 
 def with_power_from_fuel(rows: pd.DataFrame, sfoc_g_per_kwh: float | None) -> pd.DataFrame:
     """Kept apart from parsing, because ships that share a file may each have their own SFOC."""
-    if FUEL_RATE in rows and sfoc_g_per_kwh:
+    if FUEL_RATE not in rows:
+        return rows
+    if sfoc_g_per_kwh:
         rows = rows.assign(**{POWER: 1000 * rows[FUEL_RATE] / sfoc_g_per_kwh})
-    return rows.drop(columns=FUEL_RATE, errors="ignore")
+    return rows.drop(columns=FUEL_RATE)

@@ -23,6 +23,13 @@ def negative_columns(values: dict[str, np.ndarray]) -> list[str]:
     return [name for name in values if name in floors and typical(values[name]) < floors[name]]
 
 
+def is_decimal_degrees(values: np.ndarray) -> bool:
+    """False for NMEA's 3511.38, and for whole degrees whose minutes are in another column."""
+    known = values[:5000][~np.isnan(values[:5000])]
+    is_whole = len(known) >= _ENOUGH and bool(np.all(known == np.round(known)))
+    return not (is_whole or abs(typical(values)) > 180)
+
+
 def doubt_from_size(reading: Reading, values: np.ndarray, speed_kn: np.ndarray | None) -> str:
     """Why a unit that nobody declared may be wrong, or nothing."""
     column, middle = COLUMNS[reading.column], typical(values)
@@ -33,7 +40,7 @@ def doubt_from_size(reading: Reading, values: np.ndarray, speed_kn: np.ndarray |
         if 0 < at_speed < 100:
             return f"is about {at_speed:.3g} at sea, too little for kW"
     several = np.count_nonzero(values[:100_000] > 0) >= 3
-    if reading.basis != "custom" and reading.column != POWER:
+    if reading.basis != "convention" and reading.column != POWER:
         return ""
     if several and column.limits != (0, 360) and middle > column.limits[1]:
         return f"is typically {middle:,.0f}, too much for {reading.unit}"

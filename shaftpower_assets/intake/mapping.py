@@ -173,10 +173,10 @@ def _with_unit(reading: Reading, layout: Layout | None) -> Reading:
     if plain(reading.headers[0]) == plain(column.name):
         return replace(reading, unit=column.unit, basis="the header")
     if stem in _UNIT_IN_NAME:
-        return replace(reading, unit=_UNIT_IN_NAME[stem], basis="custom")
+        return replace(reading, unit=_UNIT_IN_NAME[stem], basis="convention")
     if column.quantity in _NO_CUSTOMARY_UNIT or stem in _DOUBTFUL_NAMES:
         return replace(reading, doubt="could be in more than one unit")
-    return replace(reading, unit=column.unit, basis="custom")
+    return replace(reading, unit=column.unit, basis="convention")
 
 
 def _unless_repeated(reading: Reading, headers: list[str], source: Source) -> Reading:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from shaftpower_assets.columns import COLUMNS, POWER, SPEEDS
 from shaftpower_assets.intake.cells import Values, read_labels, read_values
 from shaftpower_assets.intake.derivation import FUEL_RATE, derive, without_spare_ingredients
-from shaftpower_assets.intake.doubts import negative_columns, typical
+from shaftpower_assets.intake.doubts import is_decimal_degrees, negative_columns
 from shaftpower_assets.intake.findings import findings_for, gather
 from shaftpower_assets.intake.grid import Cells, Refused
 from shaftpower_assets.intake.headers import plain, split_unit
@@ -20,6 +20,7 @@ from shaftpower_assets.intake.opening import OpenFile
 from shaftpower_assets.intake.times import Times, is_time_of_day, parse_times
 from shaftpower_assets.settings.sources import DateOrder
 
+_SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "mean")
 _POSITION = ("latitude_deg", "longitude_deg")
 
 
@@ -71,7 +72,7 @@ def survey(file: OpenFile) -> Survey:
     values = read_values(cells, readings, file.source)
     # Positions only draw the map, so a doubtful one is no reason to refuse a file.
     positions = [reading for reading in values.readings if reading.column in _POSITION]
-    if any(r.doubt or abs(typical(values.columns[r.column])) > 180 for r in positions):
+    if any(r.doubt or not is_decimal_degrees(values.columns[r.column]) for r in positions):
         notes.append("Positions are left out: they are not plainly in decimal degrees.")
         for reading in positions:
             values.readings.remove(reading)
@@ -191,7 +192,7 @@ def _labels(found: Survey) -> dict[str, pd.Categorical | np.ndarray]:
 
 
 def _with_findings(rows: pd.DataFrame, found: Survey) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Drop empty rows, put ragged ones back in their place, and list what was unreadable."""
+    """Drop empty rows, totals and repeated headers; put ragged ones back; list what was unreadable."""
     cells, findings = found.cells, []
     place = rows[["row", "time"]]
     timeless = rows["time"].isna().to_numpy()
@@ -201,6 +202,7 @@ def _with_findings(rows: pd.DataFrame, found: Survey) -> tuple[pd.DataFrame, pd.
         written = np.array([" ".join(parts).strip() for parts in texts], object)
         values = rows.iloc[at].select_dtypes("float")
         is_empty = (written == "") & values.isna().all(axis=1).to_numpy()
+        is_empty |= np.isin(list(map(plain, written)), [*_SUMMARIES, plain("".join(headers))])
         bad = place.iloc[at[~is_empty]]
         findings.append(findings_for("unreadable time", "time", bad, written[~is_empty]))
         rows = rows.drop(index=at[is_empty])
@@ -224,7 +226,7 @@ def _assumptions(found: Survey) -> list[str]:
     assumed = [
         f"{' + '.join(reading.headers)} as {reading.column} in {reading.unit}"
         for reading in found.values.readings
-        if reading.basis == "custom"
+        if reading.basis == "convention"
     ]
     return [f"Read by the trade's convention: {'; '.join(assumed)}."] if assumed else []
 

@@ -32,11 +32,10 @@ def usual_step(times: np.ndarray) -> float:
     return float(np.median(steps)) if len(steps) else np.nan
 
 
-def speed_of(rows: pd.DataFrame) -> np.ndarray:
+def speed_of(rows: pd.DataFrame | dict[str, np.ndarray]) -> np.ndarray:
     """Speed over ground where it is known, else through water."""
-    ground, water = (
-        rows[name].to_numpy() if name in rows else np.full(len(rows), np.nan) for name in SPEEDS
-    )
+    unknown = np.full(len(rows[next(iter(rows))]), np.nan)
+    ground, water = (np.asarray(rows.get(name, unknown)) for name in SPEEDS)
     return np.where(np.isnan(ground), water, ground)
 
 
@@ -53,11 +52,10 @@ def digest(rows: pd.DataFrame, *labels: str) -> str:
     """A hash of the labels and of the numbers and times in a table."""
     hashed = hashlib.sha256(repr((labels, list(rows.columns))).encode())
     hashed.update(np.ascontiguousarray(microseconds(rows)))
-    for name in rows.select_dtypes(["number", "bool"]).columns:
-        # Adding zero makes -0.0 into 0.0, and NaN has many bit patterns.
-        values = rows[name].to_numpy("float64") + 0.0
-        values[np.isnan(values)] = np.nan
-        hashed.update(values)
+    # Adding zero makes -0.0 into 0.0, and NaN has many bit patterns.
+    values = np.add(rows.select_dtypes(["number", "bool"]).to_numpy("float64").T, 0.0, order="C")
+    np.copyto(values, np.nan, where=np.isnan(values))
+    hashed.update(values)
     return hashed.hexdigest()[:20]
 
 

@@ -22,6 +22,7 @@ FOREVER = 2**62
 _SHORTEST_PASSAGE = 2 * HOUR
 # With no rows at all for this long, a port call is likelier than not.
 _SILENCE = 96 * HOUR
+_WORTH_ADDING = 180 * 24 * HOUR
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,20 @@ def plan_voyages(feeds: Sequence[Feed]) -> tuple[list[Plan], str]:
     from_log = spans(logged)
     log = Coverage((s.start, s.end) for s in logged)
     plans = [Plan(name, tuple(windows[name]), span, True) for name, span in from_log.items()]
-    plans += [
+    beyond = [
         Plan(name, tuple(windows[name]), span, False)
         for name, span in spans(reported).items()
         if name not in from_log and not log.touches(*span)
     ]
+    # Reported power is not the meter's, so a few such voyages would only blur a logged record.
+    if _duration(beyond) >= min(_WORTH_ADDING, 3 * _duration(plans)):
+        plans += beyond
     plans.sort(key=lambda plan: (plan.span, plan.name))
     return plans, basis if any(plan.name in found for plan in plans) else ""
+
+
+def _duration(plans: list[Plan]) -> int:
+    return sum(plan.span[1] - plan.span[0] for plan in plans)
 
 
 def _stretches(feeds: Iterable[Feed]) -> list[Stretch]:

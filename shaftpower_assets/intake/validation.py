@@ -33,17 +33,18 @@ class _Screen:
     """A voyage's rows while the rules go over them."""
 
     def __init__(self, raw: pd.DataFrame) -> None:
-        self.rows = raw.reset_index(drop=True)
+        self.place = raw[_PLACE].reset_index(drop=True)
+        self.values = {name: raw[name].to_numpy() for name in MEASUREMENTS if name in raw}
         self.kept = np.ones(len(raw), bool)
         self.outcomes: Counter[str] = Counter()
         self.findings: list[pd.DataFrame] = []
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self.rows[name].to_numpy()
+        return self.values[name]
 
     def report(self, rule: str, field: str, at: np.ndarray, values: np.ndarray) -> None:
         if len(at):
-            self.findings.append(findings_for(rule, field, self.rows[_PLACE].iloc[at], values))
+            self.findings.append(findings_for(rule, field, self.place.iloc[at], values))
 
     def drop(self, outcome: str, faulty: np.ndarray) -> None:
         self.outcomes[outcome] += int(np.count_nonzero(faulty & self.kept))
@@ -57,7 +58,7 @@ class _Screen:
         continues = np.r_[False, faulty[:-1] & (values[1:] == values[:-1])] & by_run
         at = np.flatnonzero(faulty & ~continues)
         self.report(rule, name, at, values[at])
-        self.rows[name] = np.where(faulty, np.nan, values)
+        self.values[name] = np.where(faulty, np.nan, values)
         if name == POWER:
             self.drop(f"power set aside: {rule}", faulty)
 
@@ -65,7 +66,7 @@ class _Screen:
 def validate(raw: pd.DataFrame) -> Validated:
     """Values that were missing as received stay missing, and their rows stay."""
     screen = _Screen(raw)
-    for name in (name for name in MEASUREMENTS if name in raw):
+    for name in screen.values:
         screen.set_aside("out of range", name, out_of_range(screen[name], name))
     times, period_h = microseconds(raw), screen["period_h"]
     is_report = period_h * HOUR > SLOWEST_LOG_STEP
@@ -73,7 +74,7 @@ def validate(raw: pd.DataFrame) -> Validated:
     if all(name in raw for name in SPEEDS):
         _compare_speeds(screen, times, is_log)
     if POWER in raw:
-        speed = speed_of(screen.rows)
+        speed = speed_of(screen.values)
         if is_log:
             stuck = rules.frozen(times, screen[POWER], speed, change=1)
             screen.set_aside("frozen sensor", POWER, stuck, by_run=True)
@@ -83,7 +84,8 @@ def validate(raw: pd.DataFrame) -> Validated:
     hours = (times[at] - times[at - 1]) / HOUR
     screen.report("gap", "time", at, np.char.mod("%.1f h", hours))
 
-    rows = screen.rows if screen.kept.all() else screen.rows[screen.kept]
+    rows = pd.DataFrame({**screen.place[["time", "voyage"]], **screen.values}, copy=False)
+    rows = rows if screen.kept.all() else rows[screen.kept]
     if len(rows) and rows["period_h"].median() < FAST_BELOW_H:
         rows, outcomes = average_blocks(rows)
         screen.outcomes.update(outcomes)

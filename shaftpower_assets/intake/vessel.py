@@ -127,7 +127,7 @@ def _read_vessel(
     placed = sum(v.rows for v in voyages) + sum(sum(a.left_out.values()) for a in assemblies)
     left_out = Counter({
         "unreadable row": sum(feed.part.unreadable_rows for feed in feeds),
-        "outside any voyage with power": sum(feed.part.rows for feed in feeds) - placed,
+        "outside the log": sum(feed.part.rows for feed in feeds) - placed,
     })  # fmt: skip
     flawed = [feed for feed in feeds if feed.part.has_findings]
     for feed in flawed:
