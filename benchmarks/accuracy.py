@@ -62,6 +62,7 @@ class Ship:
         table = add_features(self.rows.sort_values("time", ignore_index=True))
         return table[(table["SPEED_VG"] > PAPER_MIN_SPEED_KN) & (table[POWER] > 0)]
 
+    @cached_property
     def model(self) -> PowerModel:
         return standard.select(self.table, self.events, {}, seed=0, threads=1).model
 
@@ -85,10 +86,14 @@ def forecasts(fleet: Mapping[object, Ship], voyages: int, pooled: bool) -> Itera
                 "Paper's forest": {"predicted_kw": forest(rivals_rows, test)},
                 "Cubic law": {"predicted_kw": baselines.cubic_law_kw(rivals_rows, test)},
             }
+            thinned = baselines.forest(seed=0, threads=1)
+            predictions["Forest as in metrics.csv"] = {"predicted_kw": thinned(rivals_rows, test)}
             for label, sisters in {"Standard": {}, "Standard, sisters": past}.items():
                 if pooled or label == "Standard":
                     model = standard.select(table, events, sisters, seed=0, threads=1).model
                     predictions[label] = model.predict_interval(test)
+            # No forecast, but a bound: what remains is noise that these predictors cannot explain.
+            predictions["Standard, with hindsight"] = {"predicted_kw": ship.model.predict(test)}
             for label, columns in predictions.items():
                 scored = test[["period_h", POWER]].assign(voyage=f"{name}/{voyage}", ship=name)
                 yield scored.assign(model=label, **columns)
@@ -166,7 +171,7 @@ def factor_ranks() -> None:
         for method in ("standard", "paper"):
             settings = VesselSettings.model_validate({"method": method})
             table = ship.engineered(method)
-            model = ship.model() if method == "standard" else paper_forest(table)
+            model = ship.model if method == "standard" else paper_forest(table)
             own = [
                 agreement(methods.fit_voyage(voyage, settings).model, voyage, causes).item()
                 for _, voyage in table.groupby("voyage")
@@ -184,7 +189,7 @@ def prediction_speed() -> None:
     from sklearn.ensemble import RandomForestRegressor
 
     ship = as_ship(simulate(seed=FRESH_SEEDS[0]))
-    model = ship.model()
+    model = ship.model
     rows = ship.rows.sample(PREDICTED_ROWS, replace=True, random_state=0, ignore_index=True)
     ours_s = seconds(lambda: predict_rows(model, rows), repeats=2)
 

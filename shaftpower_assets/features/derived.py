@@ -91,7 +91,6 @@ def _wind(rows: pd.DataFrame, angle_deg: np.ndarray, ground_speed_kn: np.ndarray
     apparent_ms = values(rows, "apparent_wind_speed_ms")
     apparent_deg = values(rows, "apparent_wind_angle_deg")
     derive = np.isnan(speed_ms + angle_deg) & ~np.isnan(apparent_ms + apparent_deg)
-    reported_ms = np.where(derive, np.nan, speed_ms)
     speed_ms[derive], angle_deg[derive] = physics.true_wind(
         apparent_ms[derive], apparent_deg[derive], ground_speed_kn[derive] * physics.KNOT_MS
     )
@@ -100,7 +99,7 @@ def _wind(rows: pd.DataFrame, angle_deg: np.ndarray, ground_speed_kn: np.ndarray
         "wind_angle_deg": angle_deg,
         "wind_off_bow_deg": physics.off_bow_deg(angle_deg),
         # Derived wind moves with the ship's speed, so models must be able to tell it apart.
-        "wind_is_derived": np.where(np.isnan(speed_ms), np.nan, np.isnan(reported_ms)),
+        "wind_is_derived": np.where(np.isnan(speed_ms), np.nan, derive),
     }
 
 

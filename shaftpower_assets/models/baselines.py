@@ -15,7 +15,7 @@ from shaftpower_assets.models.stretches import thinned
 Baseline = Callable[[pd.DataFrame, pd.DataFrame], np.ndarray]
 
 # The whole record would take minutes, and its rows are near copies of their neighbours.
-FOREST_ROWS = 2000
+FOREST_ROWS = 1000
 
 
 def cubic_law_kw(training: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:

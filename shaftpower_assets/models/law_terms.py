@@ -58,7 +58,7 @@ def _fouling(conditions: Conditions) -> np.ndarray:
 
 # Each adds its coefficient times its shape to the logarithm of calm-water power.
 HULL_TERMS = {
-    "draft": Term("draft_m", lambda c: np.log(c["draft_m"]), 0.6, 0.25),
+    "draft": Term("draft_m", lambda c: np.log(c["draft_m"]), 0.55, 0.35),
     "trim": Term("trim_m", lambda c: c["trim_m"], 0.0, 0.02, -np.inf, is_held=True),
     "trim_squared": Term("trim_m", lambda c: c["trim_m"] ** 2, 0.0, 0.005, -np.inf, is_held=True),
     "squat": Term("water_depth_m", _squat, 0.3, 0.25),

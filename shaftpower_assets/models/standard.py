@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from shaftpower_assets.features.catalogue import HULL_PREDICTORS, STANDARD_PREDICTORS, available
+from shaftpower_assets.features.derived import values
 from shaftpower_assets.intake.records import Event
 from shaftpower_assets.models import baselines, selection, stretches
 from shaftpower_assets.models.experience import Experience
@@ -53,11 +54,7 @@ def select(
     history = None if events is None else History.of(table, events)
     table, split = _in_stretches(history.dated(table) if history else table)
     blocks = _blocks(table)
-    kin = [
-        _blocks(History.of(rows, log).dated(rows.sort_values("time")).assign(stretch=0))
-        for _, (rows, log) in sorted(sisters.items())
-        if len(rows)
-    ]
+    kin = _sisters_blocks(sisters)
     # Threads in BLAS could change the order of a sum, and with it the model's last bits.
     with threadpool_limits(1, "blas"):
         folds = selection.forward_folds(table, blocks, kin, seed, threads)
@@ -86,7 +83,19 @@ def _in_stretches(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 
 def _blocks(table: pd.DataFrame) -> pd.DataFrame:
     names = ["shaft_power_kw", "wind_is_derived", *STANDARD_PREDICTORS, *HULL_PREDICTORS]
-    return stretches.averaged(table, available(table, names))
+    starts = table.groupby("stretch")["time"].min()
+    return stretches.averaged(table, available(table, names), starts)
+
+
+def _sisters_blocks(sisters: Sisters) -> list[pd.DataFrame]:
+    kin = []
+    for _, (table, events) in sorted(sisters.items()):
+        # A sister under the paper's method has rows that the standard filters would drop.
+        driven = (values(table, "shaft_power_kw") > 0) & (values(table, "speed_kn") > 0)
+        if driven.any():
+            rows = table[driven].sort_values("time")
+            kin.append(_blocks(History.of(rows, events).dated(rows).assign(stretch=0)))
+    return kin
 
 
 def _scored(selected: Selected, voyage: str, rivals: Mapping[str, baselines.Baseline]) -> Fit:

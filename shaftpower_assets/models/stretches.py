@@ -22,26 +22,18 @@ def by_time(table: pd.DataFrame) -> np.ndarray:
     return np.arange(len(table)) * BLOCKS_IN_A_VOYAGE // len(table)
 
 
-def averaged(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """Blocks of up to an hour, each inside one stretch and dated by its last row.
+def averaged(table: pd.DataFrame, columns: Sequence[str], cuts: pd.Series) -> pd.DataFrame:
+    """Blocks of up to an hour, dated by their last rows. None spans any of the times in `cuts`.
 
     Rows minutes apart add little to each other, and averaging them takes out sensor noise that
     would flatten the fitted slopes.
     """
     block_h = min(_LONGEST_BLOCK_H, table["period_h"].sum() / _LEAST_BLOCKS)
     hours = (table["time"] - table["time"].iloc[0]) / pd.Timedelta(hours=1)
-    keys = [np.floor(hours / block_h + 1e-6), table["stretch"]]
-    groups = table.groupby(keys)
-    blocks = (
-        groups[list(columns)]
-        .mean()
-        .assign(
-            time=groups["time"].max(),
-            period_h=groups["period_h"].sum(),
-            stretch=groups["stretch"].max(),
-        )
-    )
-    return blocks.reset_index(drop=True).sort_values("time", ignore_index=True)
+    groups = table.groupby([np.floor(hours / block_h + 1e-6), table["time"].isin(cuts).cumsum()])
+    blocks = groups[list(columns)].mean()
+    blocks = blocks.assign(time=groups["time"].max(), period_h=groups["period_h"].sum())
+    return blocks.reset_index(drop=True)
 
 
 def thinned(rows: int, limit: int) -> np.ndarray:

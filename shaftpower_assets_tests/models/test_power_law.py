@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shaftpower_assets.features.engineering import add_features
+from shaftpower_assets.models.law_fitting import fit_law
+from shaftpower_assets.models.selection import CANDIDATES, Training
+from shaftpower_assets_tests.models.ships import (
+    cubic,
+    engineered,
+    reports,
+    simulated,
+    simulated_model,
+)
+
+
+def power_at(law, **conditions):
+    return law.predict(pd.DataFrame(conditions, dtype=float))
+
+
+def test_finds_known_exponents_despite_typing_errors():
+    rows = reports(
+        lambda r: r["speed_over_ground_kn"] ** 2.5 * r["draft_mean_m"] ** 0.8, draft_mean_m=(6, 12)
+    )
+    rows.loc[::10, "shaft_power_kw"] *= 10
+    law, _ = fit_law(engineered(rows))
+    predicted = power_at(law, speed_kn=[12, 16, 16], draft_m=[7, 7, 11])
+    assert predicted == pytest.approx([12**2.5 * 7**0.8, 16**2.5 * 7**0.8, 16**2.5 * 11**0.8], 0.02)
+
+
+def test_a_ship_that_holds_one_speed_gets_the_cubic_law():
+    law, _ = fit_law(engineered(reports(cubic, speed_over_ground_kn=(14, 14))))
+    assert power_at(law, speed_kn=[7, 14, 28]) == pytest.approx([514.5, 4116, 32_928], 0.01)
+
+
+def test_power_rises_with_speed_even_when_the_data_says_otherwise():
+    law, _ = fit_law(engineered(reports(lambda r: 60_000 / r["speed_over_ground_kn"])))
+    assert (np.diff(power_at(law, speed_kn=np.linspace(0.1, 40, 400))) > 0).all()
+
+
+@pytest.mark.parametrize("candidate", CANDIDATES[::2], ids=lambda candidate: candidate.family)
+def test_power_never_falls_as_speed_rises_whatever_is_held_fixed(candidate):
+    """Sweeps the raw speeds, so that true wind and current are derived afresh at each."""
+    training = Training.of(engineered(simulated().rows), [])
+    # Large, erratic residuals make trees with steep steps.
+    erratic = np.random.default_rng(0).normal(0, 1, len(training.residuals))
+    model = replace(training, residuals=erratic).fit(candidate, seed=0)
+    speeds_kn = np.linspace(0, 30, 61)
+    sample = simulated().rows.query("shaft_power_kw > 0").sample(40, random_state=0)
+    rows = sample.loc[sample.index.repeat(len(speeds_kn))].reset_index(drop=True)
+    ground, water = "speed_over_ground_kn", "speed_through_water_kn"
+    for absent in ([], ["wind_speed_ms"], ["heading_deg"], [water], [ground, "wind_from_deg"]):
+        for swept in ([ground], [water], [ground, water]):
+            faster = rows.assign(**dict.fromkeys(swept, np.tile(speeds_kn, len(sample))))
+            power_kw = model.predict(add_features(faster.drop(columns=absent)))
+            assert np.diff(power_kw.reshape(len(sample), -1)).min() > -1e-3
+
+
+def test_head_seas_and_head_wind_cost_more_than_following_ones():
+    angles = {"wind_off_bow_deg": [0, 180, 0], "wave_off_bow_deg": [0, 0, 180]}
+    law = simulated_model().facts.law
+    both, waves, wind = power_at(law, speed_kn=15, wind_speed_ms=12, wave_height_m=3, **angles)
+    assert both > 1.05 * max(waves, wind)
