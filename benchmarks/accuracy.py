@@ -40,7 +40,7 @@ SIMULATED_ROWS = 20_000
 SIMULATED_TEST_VOYAGES = 4
 REAL_TEST_VOYAGES = {"bulk-carrier": 8, "container-fleet": 2}
 PREDICTED_ROWS = 100_000
-SHAP_SAMPLE_ROWS = 100
+SHAP_SAMPLE_ROWS, SHAP_SAMPLE_TREES = 100, 10
 
 
 @dataclass(frozen=True)
@@ -196,11 +196,12 @@ def prediction_speed() -> None:
     table = ship.engineered("paper")
     X = table[available(table, PAPER_PREDICTORS)]
     # shap's cost is a sum over trees and over rows.
-    trees = TUNED_FOREST["n_estimators"]
-    forest = RandomForestRegressor(**{**TUNED_FOREST, "n_estimators": trees // 10}, random_state=0)
+    share = SHAP_SAMPLE_TREES / TUNED_FOREST["n_estimators"] * SHAP_SAMPLE_ROWS / PREDICTED_ROWS
+    forest = RandomForestRegressor(**TUNED_FOREST, random_state=0)
+    forest.set_params(n_estimators=SHAP_SAMPLE_TREES)
     explainer = shap.TreeExplainer(forest.fit(X, table[POWER]))
     sample = X.sample(SHAP_SAMPLE_ROWS, random_state=0)
-    shap_s = seconds(lambda: explainer.shap_values(sample)) * 10 * PREDICTED_ROWS / len(sample)
+    shap_s = seconds(lambda: explainer.shap_values(sample)) / share
     print_header("Rows", f"predict ({model.family}), s", "shap on the forest, scaled, s", "Ratio")
     print_row(f"{PREDICTED_ROWS:,}", f"{ours_s:.2f}", f"{shap_s:,.0f}", f"{shap_s / ours_s:,.0f}×")
 

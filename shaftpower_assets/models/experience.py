@@ -15,13 +15,9 @@ _STRAY_SHARE = 0.001
 _MARGIN = 0.05
 # Calmer or deeper than ever before is no extrapolation.
 _OPEN_BELOW = {
-    "wind_speed_ms",
-    "wave_height_m",
-    "swell_height_m",
-    "rudder_abs_deg",
-    "current_across_kn",
+    *("wind_speed_ms", "wave_height_m", "swell_height_m", "rudder_abs_deg", "current_across_kn"),
+    *("WIND_SPEED", "TOTAL_WAVE_HEIGHT", "CURRENT_SPEED"),
 }
-_OPEN_BELOW |= {"WIND_SPEED", "TOTAL_WAVE_HEIGHT", "CURRENT_SPEED"}
 _OPEN_ABOVE = {"water_depth_m", "WATER_DEPTH"}
 _CELL_KN = 1.0
 _CELL_M = 1.0

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import BaseModel
 
 COVERAGE = 0.9
-GROWTH = 0.5
 
 
 class Interval(BaseModel, frozen=True):
@@ -36,4 +35,4 @@ class Interval(BaseModel, frozen=True):
 
 
 def _growth(predicted_kw: np.ndarray) -> np.ndarray:
-    return np.maximum(predicted_kw, 1) ** GROWTH
+    return np.sqrt(np.maximum(predicted_kw, 1))

@@ -37,7 +37,7 @@ def predict_rows(model: PowerModel, rows: pd.DataFrame, threads: int = 1) -> pd.
         "cannot predict without": {"a speed": ~has_speed},
         "impossible value ignored:": impossible,
         "outside the ship's experience:": model.facts.experience.unfamiliar(table),
-        "usual value assumed for": {
+        "missing, so assumed:": {
             name: np.isnan(values(table, name)) & has_speed
             for name in model.predictors
             if name not in HULL_PREDICTORS

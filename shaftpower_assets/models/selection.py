@@ -66,6 +66,7 @@ class Candidate(NamedTuple):
     parameters: dict[str, Any]
 
 
+# The bare law comes first.
 CANDIDATES = [Candidate(BARE_LAW, {})] + [
     Candidate(family, dict(setting))
     for family, grid in GRIDS.items()

@@ -123,6 +123,7 @@ def _scored(selected: Selected, voyage: str, rivals: Mapping[str, baselines.Base
 def _held_out(fold: Fold, before: Sequence[Fold]) -> pd.DataFrame:
     chosen = selection.choose(before)
     predicted_kw = fold.predicted_kw[chosen]
+    # With nothing earlier to calibrate on, there is no honest interval to test.
     low_kw, high_kw = (
         selection.calibrate(before, chosen).around(predicted_kw) if before else (np.nan, np.nan)
     )

@@ -55,7 +55,7 @@ def test_a_missing_draft_is_said_and_widens_the_interval():
     model = simulated_model()
     known = predict_rows(model, rows).iloc[0]
     unknown = predict_rows(model, rows.drop(columns=["draft_fore_m", "draft_aft_m"])).iloc[0]
-    assert (known["note"], unknown["note"]) == ("", "usual value assumed for draft_m, trim_m")
+    assert (known["note"], unknown["note"]) == ("", "missing, so assumed: draft_m, trim_m")
     assert unknown["high_kw"] - unknown["low_kw"] > 1.2 * (known["high_kw"] - known["low_kw"])
 
 
