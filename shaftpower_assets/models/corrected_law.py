@@ -10,7 +10,7 @@ from shaftpower_assets.attribution.tree_shap import shap_values
 from shaftpower_assets.attribution.trees import TreeEnsemble
 from shaftpower_assets.features.catalogue import STANDARD_PREDICTORS
 from shaftpower_assets.features.derived import values
-from shaftpower_assets.models.power_law import PowerLaw
+from shaftpower_assets.models.power_law import OPEN_SEA_DEPTH_M, PowerLaw
 from shaftpower_assets.models.shares import Parts, multiplied
 
 # The trees see nothing that moves with the ship's speed. So whatever they learn, and whichever
@@ -19,21 +19,35 @@ TREE_PREDICTORS = tuple(
     name for name in STANDARD_PREDICTORS if name not in ("speed_kn", "current_along_kn")
 )
 _MOVES_WITH_SPEED_IF_DERIVED = ("wind_speed_ms", "wind_off_bow_deg")
+_ANGLES = [name for name in TREE_PREDICTORS if name.endswith("_off_bow_deg")]
 _UNKNOWN_ANGLE_DEG = 90.0
 
 
 def tree_inputs(table: pd.DataFrame, names: Sequence[str], law: PowerLaw) -> pd.DataFrame:
     """Gaps take the law's typical values, so that a gap means the same to the law and the trees."""
-    is_derived = values(table, "wind_is_derived") > 0
-    columns = {}
-    for name in names:
-        column = values(table, name)
-        is_hidden = np.isnan(column) | (is_derived & (name in _MOVES_WITH_SPEED_IF_DERIVED))
-        stand_in = (
-            _UNKNOWN_ANGLE_DEG if name.endswith("_off_bow_deg") else law.scale.typical.get(name, 0)
-        )
-        columns[name] = np.where(is_hidden, stand_in, column)
-    return pd.DataFrame(columns)
+    stand_ins = dict.fromkeys(_ANGLES, _UNKNOWN_ANGLE_DEG)
+    return _seen_by_trees(table, names).fillna(law.scale.typical | stand_ins)
+
+
+def training_inputs(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The columns that vary, with each gap filled by a value drawn from its column.
+
+    Given one stand-in, the trees would learn what sort of row has gaps, such as a river passage
+    without a noon report, and apply that to every file that lacks the column.
+    """
+    inputs = _seen_by_trees(table, names)
+    inputs = inputs.loc[:, inputs.nunique() > 1]
+    random = np.random.default_rng(0)
+    draws = {name: random.choice(inputs[name].dropna(), len(inputs)) for name in inputs}
+    return inputs.fillna(pd.DataFrame(draws))
+
+
+def _seen_by_trees(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    inputs = pd.DataFrame({name: values(table, name) for name in names})
+    derived = inputs.columns.intersection(_MOVES_WITH_SPEED_IF_DERIVED)
+    if len(derived):
+        inputs.loc[values(table, "wind_is_derived") > 0, derived] = np.nan
+    return inputs.fillna({"water_depth_m": OPEN_SEA_DEPTH_M})
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from shaftpower_assets.models.law_terms import (
 )
 from shaftpower_assets.models.power_law import (
     CUBIC,
+    OPEN_SEA_DEPTH_M,
     HullEffect,
     PowerLaw,
     Scale,
@@ -36,7 +37,6 @@ MOST_GROUND_SHARE = 0.9
 
 # Rows this close together share their weather and their errors, so they count as one.
 INDEPENDENT_AFTER_H = 24.0
-OPEN_SEA_DEPTH_M = 1000.0
 _UNKNOWN_DRAFT_M = 10.0
 
 
@@ -128,10 +128,12 @@ class _Design:
 def _scale(table: pd.DataFrame, pooled: pd.DataFrame) -> Scale:
     speed_kn = values(pooled, "speed_kn")
     means = {name: table[name].mean() for name in available(table, STANDARD_PREDICTORS)}
+    # Weather costs its square, so the mean height or wind would cost less than the mean.
+    for name in means.keys() & {term.predictor for term in WEATHER_TERMS.values()}:
+        means[name] = np.sqrt((table[name] ** 2).mean())
     fixed = {
         "speed_kn": np.median(speed_kn),
         "current_along_kn": 0.0,
-        # An echo sounder gives up in deep water.
         "water_depth_m": OPEN_SEA_DEPTH_M,
         "draft_m": means.get("draft_m") or _UNKNOWN_DRAFT_M,
     }

@@ -20,6 +20,8 @@ CUBIC = 3.0
 # A gap between the two speeds beyond this is as likely a fault of the log as a current.
 USUAL_CURRENT_KN = 1.5
 UNKNOWN_HULL_AGE_DAYS = 180.0
+# Stands in for a missing depth: an echo sounder gives up in deep water.
+OPEN_SEA_DEPTH_M = 1000.0
 _LEAST_SPEED_KN = 1e-3
 
 

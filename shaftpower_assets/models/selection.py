@@ -14,7 +14,12 @@ import pandas as pd
 
 from shaftpower_assets.attribution.parallel import thread_map
 from shaftpower_assets.features.catalogue import available
-from shaftpower_assets.models.corrected_law import TREE_PREDICTORS, CorrectedLaw, tree_inputs
+from shaftpower_assets.models.corrected_law import (
+    TREE_PREDICTORS,
+    CorrectedLaw,
+    training_inputs,
+    tree_inputs,
+)
 from shaftpower_assets.models.families import fit_family
 from shaftpower_assets.models.intervals import Interval
 from shaftpower_assets.models.law_fitting import fit_law
@@ -87,9 +92,9 @@ class Training:
         law, residuals = fit_law(blocks, sisters)
         kept = thinned(len(residuals), MAX_TREE_BLOCKS)
         pooled = pd.concat([blocks, *sisters]).iloc[kept]
-        inputs = tree_inputs(pooled, available(blocks, TREE_PREDICTORS), law)
+        inputs = training_inputs(pooled, available(blocks, TREE_PREDICTORS))
         limit = _OUTLIER_SIGMAS * noise_of(residuals)
-        return cls(law, inputs.loc[:, inputs.nunique() > 1], residuals[kept].clip(-limit, limit))
+        return cls(law, inputs, residuals[kept].clip(-limit, limit))
 
     def fit(self, candidate: Candidate, seed: int) -> CorrectedLaw:
         if candidate.family == BARE_LAW or self.inputs.empty:

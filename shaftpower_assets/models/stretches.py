@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-MAX_STRETCHES = 12
+MAX_STRETCHES = 16
 BLOCKS_IN_A_VOYAGE = 4
 _LEAST_BLOCKS = 300
 _LONGEST_BLOCK_H = 1.0

@@ -81,6 +81,20 @@ def test_trees_win_where_the_law_has_no_term():
     assert inside / outside == pytest.approx(1.2, abs=0.05)
 
 
+def test_trees_do_not_learn_which_rows_have_gaps():
+    def power(rows):
+        return cubic(rows) * (1 + 0.3 * rows["salinity_psu"].between(30, 33))
+
+    rows = reports(power, count=600, salinity_psu=(27, 36), draft_mean_m=(8.99, 9.01))
+    rows.loc[::7, "draft_mean_m"] = np.nan
+    rows.loc[::7, "shaft_power_kw"] *= 0.8
+    model = model_of(rows)
+    cases = pd.DataFrame({"speed_kn": 14, "salinity_psu": 35, "draft_m": [9.005, np.nan]})
+    known, unknown = model.predict(cases)
+    assert model.family != "power_law"
+    assert unknown == pytest.approx(known, rel=0.03)
+
+
 def test_intervals_cover_nine_in_ten_fresh_rows():
     model = model_of(reports(cubic, count=400, voyages=8, noise=0.08))
     fresh = engineered(reports(cubic, count=2000, seed=1, noise=0.08)).drop(columns="time")
