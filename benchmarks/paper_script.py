@@ -56,7 +56,7 @@ def run_product(real: Path | None) -> tuple[float, float, pd.DataFrame]:
         command = [program, "run", "--method", "paper", "--data", data]
         run = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
         first_s, again_s = seconds(run), seconds(run)
-        [searched] = Path(data).glob("reports/*/search.csv")
+        [searched] = Path(data).glob("reports/*/table_7_search.csv")
         return first_s, again_s, pd.read_csv(searched)
 
 

@@ -170,8 +170,9 @@ def _add_tree(
             inverse = one / (t[q] + (one - t[q]) * c)
             known[s, q], slope[s, q] = t[q] * inverse, weights[q] * c * inverse * inverse
 
-    # Where each table starts in `scratch`. Level 0 stands above the root.
-    leans = 2 * (levels + 1)  # by level; before it, by edge, 1 for rows that agree with it
+    # Where each table starts in `scratch`. The first is by edge: 1 for the rows that agree with
+    # that edge and with the earlier ones on its feature. Level 0 stands above the root.
+    leans = 2 * (levels + 1)  # by level
     reaches = 3 * (levels + 1)  # by level and point
     outcomes = reaches + (levels + 1) * points  # by edge and point
     path = np.empty(levels + 1, np.int64)
@@ -197,18 +198,7 @@ def _add_tree(
                 parent_share, parent_lean = one - parent_share, repeat(zero) - parent_lean
             above = reaches + (level - 1) * points
 
-            if not (np.isnan(split.left_leaf) or np.isnan(split.right_leaf)):
-                # Two leaves: down and up in one pass, storing only the outcome.
-                gap = split.left_leaf - split.right_leaf
-                middle, swing = repeat(split.right_leaf + split.share * gap), lean * repeat(gap)
-                earned = repeat(zero)
-                for q in range(points):
-                    turn = repeat(parent_share) + repeat(known[parent, q]) * parent_lean
-                    earned = earned + load(scratch, above + q) * turn * repeat(slope[s, q])
-                    outcome = middle + repeat(known[s, q]) * swing
-                    store(scratch, outcomes + split.edge * points + q, outcome)
-                accumulate(block_totals, split.column >> 1, earned * swing)
-            else:
+            if np.isnan(split.left_leaf) or np.isnan(split.right_leaf):
                 store(scratch, 2 * level, agree_left)
                 store(scratch, 2 * level + 1, agree - agree_left)
                 store(scratch, leans + level, lean)
@@ -216,6 +206,17 @@ def _add_tree(
                     turn = repeat(parent_share) + repeat(known[parent, q]) * parent_lean
                     store(scratch, above + points + q, load(scratch, above + q) * turn)
                 continue
+
+            # Two leaves: down and up in one pass, storing only the outcome.
+            gap = split.left_leaf - split.right_leaf
+            middle, swing = repeat(split.right_leaf + split.share * gap), lean * repeat(gap)
+            earned = repeat(zero)
+            for q in range(points):
+                turn = repeat(parent_share) + repeat(known[parent, q]) * parent_lean
+                earned = earned + load(scratch, above + q) * turn * repeat(slope[s, q])
+                outcome = middle + repeat(known[s, q]) * swing
+                store(scratch, outcomes + split.edge * points + q, outcome)
+            accumulate(block_totals, split.column >> 1, earned * swing)
 
             # Climb to the parent of the next split, finishing each split on the way.
             stop = splits[s + 1].edge >> 1 if s + 1 < len(splits) else 0

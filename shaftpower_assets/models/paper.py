@@ -95,34 +95,43 @@ def _fit(
             ]
         )
 
-    def fitted(family: str, rows: pd.DataFrame) -> TreeEnsemble:
-        X, y = rows[predictors], rows["shaft_power_kw"]
-        return fit_family(family, tuned[family], X, y, seed=seed, threads=max(1, threads // 2))
-
     splits = {"train": train, "random_test": test, later_split: later}
     metrics = []
-    # The chosen family is last, so that its trees are the ones left, and the only ones kept.
-    for family in sorted(tuned, key=lambda family: family == chosen):
-        trees, forward = thread_map(partial(fitted, family), (train, earlier), threads)
+    for family in sorted(tuned, key=lambda family: family != chosen):
+        fit = partial(_fit_trees, family, tuned[family], predictors, seed, threads)
+        # A forest uses every thread by itself, and two at once would double the peak of memory.
+        at_once = 1 if family == "random_forest" else threads
+        trees, forward = thread_map(fit, (train, earlier), at_once)
         predicted_kw = {
             split: (forward if rows is later else trees).predict(rows[predictors], threads)
             for split, rows in splits.items()
         }
         metrics += [
-            score_row(voyage, family, name, splits[name], kw) for name, kw in predicted_kw.items()
+            score_row(voyage, family, split, splits[split], kw)
+            for split, kw in predicted_kw.items()
         ]
+        if family == chosen:
+            model, later_kw = PowerModel.from_trees(family, trees, train), predicted_kw[later_split]
+        del trees, forward
 
     # These rows set the interval's width, so they cannot also test it.
     held_out = later[["time", "voyage", "period_h", "shaft_power_kw"]].assign(
-        predicted_kw=predicted_kw[later_split], low_kw=np.nan, high_kw=np.nan
+        predicted_kw=later_kw, low_kw=np.nan, high_kw=np.nan
     )
-    model = PowerModel.from_trees(chosen, trees, train).calibrated(
-        held_out["shaft_power_kw"].to_numpy(), predicted_kw[later_split]
-    )
-    chosen_first = pd.DataFrame(metrics).sort_values(
-        "model", key=lambda family: family != chosen, kind="stable", ignore_index=True
-    )
-    return Fit(model, chosen_first, searched, held_out.reset_index(drop=True))
+    model = model.calibrated(later["shaft_power_kw"].to_numpy(), later_kw)
+    return Fit(model, pd.DataFrame(metrics), searched, held_out.reset_index(drop=True))
+
+
+def _fit_trees(
+    family: str,
+    setting: Parameters,
+    predictors: list[str],
+    seed: int,
+    threads: int,
+    rows: pd.DataFrame,
+) -> TreeEnsemble:
+    X, y = rows[predictors], rows["shaft_power_kw"]
+    return fit_family(family, setting, X, y, seed=seed, threads=threads)
 
 
 def _split_in_time(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, str]:

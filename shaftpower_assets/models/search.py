@@ -44,7 +44,8 @@ def grid_predictions(
 ) -> Iterator[tuple[Parameters, np.ndarray]]:
     """Each setting of the grid, in order, with its predictions for `X_test`."""
     training, test = Training.of(X_train, y_train, weights, seed), np.asarray(X_test, np.float64)
-    settings, predictions = settings_of(grid), {}
+    settings = settings_of(grid)
+    predictions: dict[str, np.ndarray] = {}
     groups = _groups(family, settings)
     results = thread_map(lambda group: _predict(family, group, training, test), groups, threads)
     for group, result in zip(groups, results, strict=True):

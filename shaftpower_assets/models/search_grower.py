@@ -107,8 +107,8 @@ def _grow(
                 joined = side * missing
                 for taken in range(1, count - max(missing, joined + fewest_in_leaf) + 1):
                     row = order[feature, np.uint64(start + taken - 1)]
-                    left_weight += weight[row]
-                    left_residual += residual[row]
+                    left_weight += float(weight[row])
+                    left_residual += float(residual[row])
                     # The fall in squared error is `total` times the ratio of these two.
                     square, balance = left_residual**2, left_weight * (total - left_weight)
                     if square > best_gain * balance and taken + joined >= fewest_in_leaf:

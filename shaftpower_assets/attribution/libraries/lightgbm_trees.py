@@ -60,7 +60,7 @@ def convert(model: Any) -> TreeEnsemble:
 
 
 def predict(model: Any, X: np.ndarray) -> np.ndarray:
-    return _booster(model).predict(X, num_threads=1)
+    return np.asarray(_booster(model).predict(X, num_threads=1))
 
 
 def _booster(model: Any) -> lightgbm.Booster:
