@@ -5,6 +5,7 @@ does not report is absent, and a missing value is NaN.
 """
 
 from dataclasses import dataclass
+from math import inf
 
 # Each quantity's unit inside the program.
 UNITS = {
@@ -34,7 +35,7 @@ class Column:
     name: str
     quantity: str
     description: str
-    limits: tuple[float, float] = (0, 360)
+    limits: tuple[float, float] = (-inf, inf)
     # Separated by commas, best first. Case, spaces and punctuation play no part in a match.
     spellings: str = ""
     # Values that can only mean "not measured".
@@ -48,6 +49,8 @@ class Column:
     def is_direction(self) -> bool:
         return self.quantity == "direction"
 
+
+_COMPASS = (0, 360)
 
 # fmt: off
 _LABELS = (
@@ -67,7 +70,7 @@ _LABELS = (
 _MEASUREMENTS = (
     Column("period_h", "duration", "Hours that the row stands for", (0, 750),
            "time since previous report, hours full speed, steaming hours, steaming time, steam, "
-           "hours total, hours, period"),
+           "hours total, hours"),
     Column("shaft_power_kw", "power", "Shaft power, summed over the shafts", (0, 120_000),
            "shaft power, me shaft power, sp power, propulsion power, me power, main engine power, "
            "power, horse power, shp, bhp"),
@@ -84,38 +87,38 @@ _MEASUREMENTS = (
            "draft aft, aft draft, after draft, draft after, draft actual aft", (0,)),
     Column("draft_mean_m", "length", "Mean draft", (0.5, 30),
            "mean draft, draft mean, avg draft, average draft, mid draft, draft mid, draft", (0,)),
-    Column("heading_deg", "direction", "Heading", (0, 360),
+    Column("heading_deg", "direction", "Heading", _COMPASS,
            "ship heading, true heading, heading, hdt, hdg, vessel course, course, cog", (511,)),
     Column("rudder_angle_deg", "angle", "Rudder angle, signed", (-90, 90), "rudder angle, rudder"),
     Column("water_depth_m", "length", "Water depth", (0, 11_000), "water depth, depth", (0,)),
     Column("wind_speed_ms", "wind speed", "True wind speed", (0, 75),
            "true wind speed, tws, wind speed, wind force, wind scale, beaufort, wind"),
     Column("wind_from_deg", "direction", "Compass direction that the true wind comes from",
-           spellings="twd, true wind direction, true wind dir, wind from, wind direction, "
+           _COMPASS, "twd, true wind direction, true wind dir, wind from, wind direction, "
            "wind dir"),
     Column("wind_angle_deg", "direction", "Where the true wind comes from, off the bow",
-           spellings="twa, true wind angle"),
+           _COMPASS, "twa, true wind angle"),
     Column("apparent_wind_speed_ms", "wind speed", "Wind speed felt on board", (0, 90),
            "rel wind speed, relative wind speed, apparent wind speed, aws"),
     Column("apparent_wind_angle_deg", "direction", "Where that wind comes from, off the bow",
-           spellings="rel wind dir, rel wind direction, relative wind direction, "
+           _COMPASS, "rel wind dir, rel wind direction, relative wind direction, "
            "relative wind angle, apparent wind angle, apparent wind direction, awa"),
     Column("wave_height_m", "wave height", "Significant wave height", (0, 25),
            "total wave height, significant wave height, wave height, hs, swh, sea height, "
            "sea state"),
     Column("wave_from_deg", "direction", "Compass direction that waves come from",
-           spellings="wave from, mwd, total wave direction, wave direction, wave dir, "
+           _COMPASS, "wave from, mwd, total wave direction, wave direction, wave dir, "
            "sea direction"),
-    Column("wave_angle_deg", "direction", "Where waves come from, off the bow"),
+    Column("wave_angle_deg", "direction", "Where waves come from, off the bow", _COMPASS),
     Column("swell_height_m", "wave height", "Swell height", (0, 25), "swell height, swell"),
     Column("swell_from_deg", "direction", "Compass direction that swell comes from",
-           spellings="swell from, swell direction, swell dir"),
-    Column("swell_angle_deg", "direction", "Where swell comes from, off the bow"),
+           _COMPASS, "swell from, swell direction, swell dir"),
+    Column("swell_angle_deg", "direction", "Where swell comes from, off the bow", _COMPASS),
     Column("current_speed_ms", "flow speed", "Speed of the current", (0, 8),
            "current speed, cur spd"),
     Column("current_towards_deg", "direction", "Compass direction that the current flows towards",
-           spellings="current towards, current set, current direction, current dir"),
-    Column("current_angle_deg", "direction", "Where the current flows towards, off the bow"),
+           _COMPASS, "current towards, current set, current direction, current dir"),
+    Column("current_angle_deg", "direction", "Where the current flows to, off the bow", _COMPASS),
     Column("sea_temperature_c", "temperature", "Sea temperature", (-3, 42),
            "sea surface temp, sea surface temperature, sea water temp, sea water temperature, "
            "sea temperature, sea temp, sw temp, water temperature, temperature water, sst"),

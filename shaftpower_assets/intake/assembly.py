@@ -12,7 +12,13 @@ from shaftpower_assets.intake.derivation import with_power_from_fuel
 from shaftpower_assets.intake.files import READER_VERSION
 from shaftpower_assets.intake.findings import findings_for, gather
 from shaftpower_assets.intake.joining import join, joinable, out_of_range
-from shaftpower_assets.intake.parts import PartStore, digest, microseconds, usual_step
+from shaftpower_assets.intake.parts import (
+    SLOWEST_LOG_STEP,
+    PartStore,
+    digest,
+    microseconds,
+    usual_step,
+)
 from shaftpower_assets.intake.records import HOUR, Assembly, Interval, Voyage
 from shaftpower_assets.intake.roles import Feed
 from shaftpower_assets.intake.timeline import FOREVER, LONGEST_REPORT, Plan
@@ -30,6 +36,7 @@ class Recipe:
     own: list[Feed]
     others: list[Feed]  # to join
     reach: Interval  # the times of `others` that can describe this voyage
+    next_start: int  # from here on, their rows are counted with the next voyage
     rivals: frozenset[str]  # the other voyages that `others` name within that reach
     sfoc_g_per_kwh: float | None
     key: str
@@ -59,15 +66,16 @@ def write_recipes(plans: Sequence[Plan], feeds: Sequence[Feed], sfoc: float | No
             else:
                 others.append(feed)
                 labels.add(stretch.voyage)
-            inputs.append((feed.file, feed.is_log, feed.has_power, stretch.digest))
+            inputs.append((feed.file, feed.is_log, feed.has_power, stretch.voyage, stretch.digest))
         # Reports may number voyages in their own way, and are then joined by time alone.
         rivals = set(filter(None, labels if plan.name in labels else labels & names)) - {plan.name}
         # An open voyage's window closes when the next one starts, which changes none of its rows.
         windows = [(max(a, start), min(b, end + 1)) for a, b in plan.windows]
-        limits = (plan.name, plan.span, windows, reach if others else None, sorted(rivals))
-        key = fingerprint(READER_VERSION, limits, inputs, sfoc)
+        limits = (plan.name, plan.span, windows, sorted(rivals))
+        joins = (reach, min(next_start, reach[1] + 1)) if others else None
+        key = fingerprint(READER_VERSION, limits, joins, inputs, sfoc)
         own, others = list(dict.fromkeys(own)), list(dict.fromkeys(others))
-        recipes.append(Recipe(plan, own, others, reach, frozenset(rivals), sfoc, key))
+        recipes.append(Recipe(plan, own, others, reach, next_start, frozenset(rivals), sfoc, key))
     return recipes
 
 
@@ -81,7 +89,7 @@ def assemble(recipe: Recipe, store: PartStore) -> Assembly:
     rows, findings = received, []
     left_out: Counter[str] = Counter()
     for outcome, lost in outcomes.items():
-        if count := np.count_nonzero(lost & is_own):
+        if count := int(np.sum(lost & is_own)):
             left_out[outcome] = count
             dropped = received[lost & is_own]
             findings.append(findings_for(outcome, POWER, dropped[_ORIGIN], dropped[POWER].tolist()))
@@ -179,6 +187,11 @@ def with_periods(rows: pd.DataFrame, is_log: bool) -> pd.DataFrame:
     times = microseconds(rows)
     if is_log:
         hours = np.full(len(rows), np.nan_to_num(usual_step(times) / HOUR, nan=1 / 60))
+        # A logger that was set to another pace shows it in equal steps on both sides of a row.
+        steps = np.diff(times)
+        is_even = (np.abs(np.diff(steps)) < 0.1 * steps[1:]) & (steps[1:] <= SLOWEST_LOG_STEP)
+        differs = np.abs(steps[1:] / HOUR - hours[0]) > 0.2 * hours[0]
+        hours[1:-1] = np.where(is_even & differs, steps[1:] / HOUR, hours[1:-1])
     else:
         steps = np.diff(times, prepend=0)
         hours = np.where((steps > 0) & (steps <= LONGEST_REPORT), steps / HOUR, 24.0)
@@ -202,11 +215,12 @@ def _join_others(
     added: dict[str, np.ndarray] = {}
     count = 0
     # Logs outrank reports, and a later layout outranks an earlier one.
-    for (is_log, _), feeds in reversed(sorted(layouts.items(), key=lambda item: item[0][0])):  # noqa: C413
+    latest_first = list(layouts.items())[::-1]
+    for (is_log, _), feeds in sorted(latest_first, key=lambda item: not item[0][0]):
         other = _load(store, feeds, recipe.reach, files, None)
         times = microseconds(other)
         is_rival = other["voyage"].isin(recipe.rivals) if "voyage" in other else times < 0
-        count += np.count_nonzero(~is_rival & (times >= start))
+        count += int(np.sum(~is_rival & (times >= start) & (times < recipe.next_start)))
         other = other[~is_rival & ~np.any(list(settle_repeats(other).values()), axis=0)]
         names = joinable(have, set(other), is_log)
         if other.empty or not names:

@@ -31,7 +31,8 @@ class Values:
 
 def read_values(cells: Cells, readings: list[Reading], source: Source) -> Values:
     headers = [header for reading in readings for header in reading.headers]
-    marks = {source.decimal} if source.decimal else decimal_marks(map(cells.columns.get, headers))
+    columns = [cells.columns[header] for header in headers]
+    marks = {str(source.decimal)} if source.decimal else decimal_marks(columns)
     result = Values()
     # Speeds first, because what is a plausible power depends on them.
     for reading in sorted(readings, key=lambda reading: reading.column not in SPEEDS):

@@ -49,7 +49,8 @@ def open_delimited(content: bytes, knows: KnowsHeader) -> Grid:
     width = _body_width(heading.headers, rows[heading.body_row :])
     names = (heading.headers + [f"\0{place}" for place in range(width)])[:width]
     options = {"delimiter": delimiter, "newlines_in_values": text.find(b'"', start) >= 0}
-    return Grid(heading.headers[:width], partial(_read, body, names, skipped + 1, options))
+    read = partial(_read, body, names, skipped + 1, options)
+    return Grid(heading.headers[:width], read, stores_numbers=False)
 
 
 def _as_utf8(content: bytes) -> bytes:

@@ -42,7 +42,7 @@ def doubt_from_size(reading: Reading, values: np.ndarray, speed_kn: np.ndarray |
     several = np.count_nonzero(values[:100_000] > 0) >= 3
     if reading.basis != "convention" and reading.column != POWER:
         return ""
-    if several and column.limits != (0, 360) and middle > column.limits[1]:
+    if several and middle > column.limits[1]:
         return f"is typically {middle:,.0f}, too much for {reading.unit}"
     known = values[~np.isnan(values)]
     are_steps = len(known) >= _ENOUGH and len(np.unique(known[:5000])) > 2

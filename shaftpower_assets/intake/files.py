@@ -7,6 +7,7 @@ from pathlib import Path
 
 from upath import UPath
 
+from shaftpower_assets.columns import POWER, SPEEDS
 from shaftpower_assets.intake.events import is_event_log, read_events
 from shaftpower_assets.intake.formats import Unavailable, read_bytes
 from shaftpower_assets.intake.grid import Refused, check_limit
@@ -52,7 +53,7 @@ class FolderReader:
             if attempt.needs_order and attempt.order_given != order:
                 attempt = self._attempt(file, order)
             read = ReadFile(name=file.name, arrival=file.arrival, attempt=attempt)
-            reason = attempt.reason
+            reason = attempt.reason or _lost_power(attempt.contents, before.get(file.name))
             if attempt.order_shown not in (None, order):
                 reason = (
                     f"Its dates are {attempt.order_shown}, but other files of its kind are "
@@ -101,8 +102,7 @@ class FolderReader:
         events = read_events(content, self.settings.events)
         ships = {ship for ship, _ in events}
         if self.vessel is None and None in ships:
-            raise Refused("An event names no ship. Add a vessel column, or move the file into "
-                          "that ship's folder.")  # fmt: skip
+            raise Refused("An event names no ship. Add its vessel, or use that ship's folder.")
         if self.vessel and len(ships - {None}) > 1:
             raise Refused(_SEVERAL_SHIPS)
         return Contents(events=events)
@@ -142,6 +142,14 @@ def refuse(file: ReadFile, reason: str, before: ReadFile | None, stored: set[str
         kept = {"earlier": before.contents, "arrival": before.arrival}
         return file.model_copy(update={"refusal": f"{reason} Its earlier rows are kept.", **kept})
     return file.model_copy(update={"refusal": reason})
+
+
+def _lost_power(contents: Contents | None, before: ReadFile | None) -> str:
+    """An empty power column passes in a new file, as a day in port, but not after an edit."""
+    if not (contents and before and before.contents.parts) or before.contents.shortfall:
+        return ""
+    columns = {name for part in contents.parts for name in part.columns}
+    return contents.shortfall if POWER in columns and columns & set(SPEEDS) else ""
 
 
 def _is_stored(contents: Contents | None, stored: set[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 ACTIONS = {
@@ -26,7 +27,7 @@ MAX_LISTED = 500
 
 
 def findings_for(
-    rule: str, field: str, rows: pd.DataFrame, values: Sequence[object]
+    rule: str, field: str, rows: pd.DataFrame, values: Sequence[object] | np.ndarray
 ) -> pd.DataFrame:
     """One finding for each of `rows`, whose columns say where it is."""
     texts = [f"{v:.10g}" if isinstance(v, float) else str(v)[:200] for v in values[:MAX_LISTED]]

@@ -32,6 +32,7 @@ class Grid:
     headers: list[str]
     # Takes the headers to keep as text, and those that may be parsed as numbers.
     read: Callable[[Sequence[str], Sequence[str]], Cells]
+    stores_numbers: bool = True  # false for text files, where a decimal mark is a convention
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,9 @@ def meaning(header: str) -> Meaning | None:
     name = split_unit(header)[0]
     for stem in map(plain, (header, name, name.rpartition(":")[2])):
         if stem in _SPELLINGS:
-            return Meaning(*_SPELLINGS[stem], stem)
+            column, rank = _SPELLINGS[stem]
+            # Beside a column in UTC, a bare "Time" is likely to be the ship's.
+            return Meaning(column, -1 if "utc" in stem else rank, stem)
         for column, pattern in _SEVERAL.items():
             if re.fullmatch(pattern, stem):
                 return Meaning(column, _SEVERAL_RANK, stem, is_one_of_several=True)

@@ -125,6 +125,7 @@ def _declared_header(wanted: str, column: str, headers: list[str]) -> str:
 def _from_layout(headers: list[str], layout: Layout) -> Iterator[Reading]:
     for pattern, column, unit in layout.entries:
         found = tuple(header for header in headers if fits(pattern, header))
+        headers = [header for header in headers if header not in found]
         if found and column:
             found = found if column in _ADDED_UP | FUEL else found[:1]
             # A unit written in the header outranks the layout's.
@@ -138,7 +139,9 @@ def _from_spellings(headers: list[str]) -> Iterator[Reading]:
         rivals = [(header, sense) for header, sense in known if sense.column == column]
         header, best = min(rivals, key=lambda rival: rival[1].rank)
         if best.is_one_of_several:
-            yield Reading(column, tuple(h for h, sense in rivals if sense.is_one_of_several))
+            several = {h: sense.stem for h, sense in rivals if sense.is_one_of_several}
+            # Engine 1 and shaft 1 are the same power measured twice.
+            yield Reading(column, tuple([h for h in several if "shaft" in several[h]] or several))
         elif column in RELATIVE_TWIN and _is_vague(best.stem):
             doubt = (
                 "does not say whether it is where the flow comes from or goes towards "

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,8 @@ def survey(file: OpenFile) -> Survey:
     numbers = [header for reading in readings for header in reading.headers]
     if not labels and not numbers:
         return Survey(file, Cells({}, np.arange(0)), {}, Values(), [])
-    cells = file.grid.read(list(labels.values()), numbers)
+    as_text = numbers if file.source.decimal == "," and not file.grid.stores_numbers else []
+    cells = file.grid.read([*labels.values(), *as_text], numbers)
     notes: list[str] = []
     if file.layout is OVD:
         readings = [_fitted_engines(reading, cells, notes) for reading in readings]
@@ -174,8 +176,8 @@ def parse(found: Survey, borrowed: DateOrder | None = None) -> FileRows:
     return FileRows(rows, findings, times, found.notes + derivations + _assumptions(found))
 
 
-def _labels(found: Survey) -> dict[str, pd.Categorical | np.ndarray]:
-    labels = {
+def _labels(found: Survey) -> dict[str, Any]:
+    labels: dict[str, Any] = {
         name: read_labels(found.cells.columns[found.labels[name]])
         for name in ("vessel", "voyage")
         if name in found.labels
@@ -192,7 +194,7 @@ def _labels(found: Survey) -> dict[str, pd.Categorical | np.ndarray]:
 
 
 def _with_findings(rows: pd.DataFrame, found: Survey) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Drop empty rows, totals and repeated headers; put ragged ones back; list what was unreadable."""
+    """Drop what is no row, put ragged rows back in their place, and list what was unreadable."""
     cells, findings = found.cells, []
     place = rows[["row", "time"]]
     timeless = rows["time"].isna().to_numpy()

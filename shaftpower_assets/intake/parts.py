@@ -51,7 +51,7 @@ def intervals(times: np.ndarray, longest_gap: int = PORT_STAY) -> tuple[Interval
 def digest(rows: pd.DataFrame, *labels: str) -> str:
     """A hash of the labels and of the numbers and times in a table."""
     hashed = hashlib.sha256(repr((labels, list(rows.columns))).encode())
-    hashed.update(np.ascontiguousarray(microseconds(rows)))
+    hashed.update(microseconds(rows).tobytes())
     # Adding zero makes -0.0 into 0.0, and NaN has many bit patterns.
     values = np.add(rows.select_dtypes(["number", "bool"]).to_numpy("float64").T, 0.0, order="C")
     np.copyto(values, np.nan, where=np.isnan(values))
@@ -121,7 +121,7 @@ def _kind(rows: pd.DataFrame, times: np.ndarray) -> Literal["log", "reports"] | 
     step = usual_step(times)
     if "period_h" in rows and rows["period_h"].median() * HOUR > SLOWEST_LOG_STEP:
         return "reports"
-    if "is_departure" in rows and len(rows) < 50:
+    if "is_departure" in rows and (rows["is_departure"] | rows["is_arrival"]).mean() > 0.1:
         return "reports"
     if len(rows) < 3 or np.isnan(step):
         return None
@@ -134,7 +134,7 @@ def _stretches(rows: pd.DataFrame, times: np.ndarray, log_key: str | None) -> tu
         return ()
     voyages = pd.Categorical(rows["voyage"] if "voyage" in rows else np.full(len(rows), np.nan))
     fix = "Check that the voyage column is the right one."
-    check_limit(np.count_nonzero(np.bincount(voyages.codes + 1)), MAX_VOYAGES, "voyages", fix)
+    check_limit(int(np.count_nonzero(np.bincount(voyages.codes + 1))), MAX_VOYAGES, "voyages", fix)
     first, last = times[[0, -1]].astype("datetime64[us]").astype("datetime64[M]")
     months = np.arange(first, last + 1)
     is_break = np.zeros(len(times), bool)

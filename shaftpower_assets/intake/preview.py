@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from shaftpower_assets.columns import MEASUREMENTS
+from shaftpower_assets.columns import COLUMNS, MEASUREMENTS
 from shaftpower_assets.errors import InputError
 from shaftpower_assets.intake.assembly import belongs, settle_repeats, with_periods
 from shaftpower_assets.intake.derivation import with_power_from_fuel
@@ -80,12 +80,12 @@ def as_read(shown: Preview) -> pd.DataFrame:
     problems = rows["outcome"].copy()
     names = [name for name in MEASUREMENTS if name in rows]
     for name in names:
-        problems[out_of_range(rows[name].to_numpy(), name) & (problems == "")] = (
-            f"out of range: {name}"
-        )
-    for finding in findings.itertuples():
-        field = "" if finding.field in ("", "time") else f": {finding.field}"
-        problems[rows["row"] == finding.row] = finding.rule + field
+        problems[out_of_range(rows[name].to_numpy(), name)] = f"out of range: {name}"
+    unread = {
+        row: f"{rule}: {field}" if field in COLUMNS.keys() - {"time"} else rule
+        for row, rule, field in findings[["row", "rule", "field"]].itertuples(index=False)
+    }
+    problems = rows["row"].map(unread).astype(object).fillna(problems)
     table = rows[["time", "voyage", *names]]
     if "vessel" in rows:
         table = table.assign(vessel=rows["vessel"].astype("str"))

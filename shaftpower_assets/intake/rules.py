@@ -57,7 +57,7 @@ def speed_ratio_if_faulty(ground: np.ndarray, water: np.ndarray) -> float | None
     return float(middle) if is_faulty else None
 
 
-def after_gap(times: np.ndarray, period_h: np.ndarray) -> np.ndarray:
-    """Rows that follow more than an hour, and more than half a period, that no row covers."""
-    uncovered_h = np.diff(times, prepend=times[:1]) / HOUR - period_h
-    return (period_h > 0) & (uncovered_h > np.maximum(1, period_h / 2))
+def after_gap(times: np.ndarray, period_h: np.ndarray, is_log: bool) -> np.ndarray:
+    """Rows after more than an hour that a log misses, or after a day without its report."""
+    step_h = np.diff(times, prepend=times[:1]) / HOUR
+    return step_h > (period_h + 1 if is_log else np.fmax(period_h, 24) + 12)

@@ -70,7 +70,7 @@ def validate(raw: pd.DataFrame) -> Validated:
         screen.set_aside("out of range", name, out_of_range(screen[name], name))
     times, period_h = microseconds(raw), screen["period_h"]
     is_report = period_h * HOUR > SLOWEST_LOG_STEP
-    is_log = 2 * np.count_nonzero(is_report) < len(raw) and not np.any(period_h > 20)
+    is_log = bool(is_report.mean() < 0.5 and not np.any(period_h > 20))
     if all(name in raw for name in SPEEDS):
         _compare_speeds(screen, times, is_log)
     if POWER in raw:
@@ -80,7 +80,7 @@ def validate(raw: pd.DataFrame) -> Validated:
             screen.set_aside("frozen sensor", POWER, stuck, by_run=True)
         mistyped = rules.mistyped_power(screen[POWER], speed, is_report)
         screen.set_aside("probable typing error", POWER, mistyped)
-    at = np.flatnonzero(rules.after_gap(times, period_h))
+    at = np.flatnonzero(rules.after_gap(times, period_h, is_log))
     hours = (times[at] - times[at - 1]) / HOUR
     screen.report("gap", "time", at, np.char.mod("%.1f h", hours))
 

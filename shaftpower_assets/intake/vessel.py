@@ -43,10 +43,10 @@ def read_shared(
     reader = FolderReader(inbox, None, settings, PartStore(shelf))
     read = reader.read(files, list(before.values()), stored)
     folders = {path.name for path in inbox.iterdir()}
-    shares = defaultdict(list)
+    shares: dict[str | None, list[object]] = defaultdict(list)
     for file in read:
         for part in file.contents.parts:
-            digests = [stretch.digest for stretch in part.stretches]
+            digests = [(stretch.voyage, stretch.digest) for stretch in part.stretches]
             findings = part.key if part.has_findings else None
             shares[part.vessel].append((file.name, digests, findings, file.contents.notes))
     for file in read:

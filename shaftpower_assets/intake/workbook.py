@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -24,6 +25,7 @@ from shaftpower_assets.intake.grid import (
 from shaftpower_assets.intake.inbox import MAX_FILE_BYTES, MAX_SHEET_CELLS
 from shaftpower_assets.intake.mapping import quoted
 
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 Sheet = tuple[Heading, Sequence[Sequence[object]]]
 
 
@@ -37,10 +39,11 @@ def open_workbook(content: bytes, knows: KnowsHeader, wanted: Sequence[str]) -> 
             raise Refused(f"It has no sheet {quoted(min(absent))}. Correct `sheets`.")
         sheets: dict[str, Sheet] = {}
         for name in wanted or book.sheet_names:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            loaded = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := loaded.to_python(skip_empty_area=False):
                 top = [[_text(cell) for cell in row] for row in rows[:HEADER_SEARCH_ROWS]]
                 sheets[name] = find_heading(top, knows), rows
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise Refused(f"{NOT_A_TABLE} If it is a workbook, it is damaged or locked.") from None
     if not sheets:
         raise Refused("The workbook is empty. Export it again, or remove it.")
@@ -63,12 +66,15 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     check_limit(sum(e.file_size for e in archive.infolist()), MAX_FILE_BYTES, "bytes unpacked")
     cells = 0
     for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as sheet:
-                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner:
-                width = sum((c - 64) * 26**place for place, c in enumerate(corner[1][::-1]))
-                cells += width * int(corner[2])
+        # A sheet's own <dimension> may be absent, or count cells that are only formatted.
+        columns, rows, tail = {b"A"}, 0, b""
+        with archive.open(name) as sheet:
+            while name.endswith(".xml") and (chunk := sheet.read(1 << 22)):
+                filled = _FILLED_CELL.findall(tail + chunk)
+                columns |= {column for column, _ in filled}
+                rows, tail = max([rows, *(int(row) for _, row in filled[-1:])]), chunk[-200:]
+        last = max(columns, key=lambda column: (len(column), column))
+        cells += rows * sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
     check_limit(cells, MAX_SHEET_CELLS, "cells", "Delete stray cells, or save it as CSV.")
 
 

@@ -1,0 +1,111 @@
+"""A small inbox that tests write files into and read through intake."""
+
+import hashlib
+from itertools import count
+
+import numpy as np
+import pandas as pd
+
+from shaftpower_assets.intake.records import InboxFile
+from shaftpower_assets.intake.validation import validate
+from shaftpower_assets.intake.vessel import (
+    intake_accounting,
+    load_voyage,
+    locate_findings,
+    read_rows,
+    read_shared,
+    read_vessel,
+)
+from shaftpower_assets.settings.loading import load_settings
+from shaftpower_assets.storage.shelf import Shelf
+
+
+def read_text(folder, content, toml="", name="log.csv"):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_rows(path, load_settings(("vessel.toml", toml.encode())))
+
+
+def stamps(rows):
+    return rows["time"].dt.strftime("%Y-%m-%d %H:%M:%S").tolist()
+
+
+def log(start="2021-03-01", rows=24, step="h", **columns):
+    """A ship at sea, under the paper's headers."""
+    wobble = np.arange(rows) % 7
+    table = {
+        "TIME_STAMP": pd.date_range(start, periods=rows, freq=step),
+        "ME1_SHAFT_POWER": 5000.0 + 10 * wobble,
+        "SPEED_VG": 14 + wobble / 10,
+    }
+    return pd.DataFrame(table | columns)
+
+
+class Inbox:
+    def __init__(self, folder):
+        self.path = folder / "inbox"
+        self.path.mkdir(parents=True)
+        self.store = folder / "store"
+        self.files, self.settings, self.intakes = {}, {}, {}
+        self.shared = None
+        self.arrivals = count()
+
+    def put(self, name, content):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        content = content.encode()
+        if name.endswith("vessel.toml"):
+            self.settings[name] = content
+            return
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_bytes(content)
+        self.files[name] = InboxFile(
+            name=name,
+            size_bytes=len(content),
+            sha256=hashlib.sha256(content).hexdigest(),
+            arrival=next(self.arrivals),
+        )
+
+    def shelf(self, vessel="ship"):
+        return Shelf(self.store / vessel.encode().hex())
+
+    def read(self, vessel="ship"):
+        """Read incrementally, then prune the shelves as a run does."""
+        layers = [(n, self.settings.get(n, b"")) for n in ("vessel.toml", f"{vessel}/vessel.toml")]
+        top = [file for name, file in self.files.items() if "/" not in name]
+        own = [file for name, file in self.files.items() if name.startswith(f"{vessel}/")]
+        common, shelf = self.shelf("/"), self.shelf(vessel)
+        self.shared = read_shared(self.path, top, load_settings(layers[0]), common, self.shared)
+        settings, previous = load_settings(*layers), self.intakes.get(vessel)
+        intake = read_vessel(
+            self.path, vessel, own, settings, shelf, previous, (self.shared, common)
+        )
+        for record, place in ((self.shared, common), (intake, shelf)):
+            for name in place.names() - record.shelf_names():
+                place.remove(name)
+        self.intakes[vessel] = type(intake).model_validate_json(intake.model_dump_json())
+        return intake
+
+    def voyages(self, vessel="ship"):
+        return [load_voyage(voyage, self.shelf(vessel)) for voyage in self.read(vessel).voyages]
+
+    def rows(self, vessel="ship"):
+        return pd.concat(self.voyages(vessel), ignore_index=True)
+
+    def sizes(self, vessel="ship"):
+        return {voyage.name: voyage.rows for voyage in self.read(vessel).voyages}
+
+    def hashes(self, vessel="ship"):
+        return {voyage.name: voyage.rows_hash for voyage in self.read(vessel).voyages}
+
+    def refusals(self, vessel="ship"):
+        refusals = self.read(vessel).refusals + self.shared.refusals
+        return {refusal.file: refusal.reason for refusal in refusals}
+
+    def left_out(self, vessel="ship"):
+        accounting = intake_accounting(self.read(vessel), self.shelf(vessel))
+        return accounting.groupby("outcome")["rows"].sum().to_dict()
+
+    def findings(self, vessel="ship"):
+        found = pd.concat([validate(rows).findings for rows in self.voyages(vessel)])
+        return locate_findings(self.intakes[vessel], self.shelf(vessel), found)
