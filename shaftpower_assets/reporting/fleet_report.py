@@ -19,7 +19,7 @@ CONCERNS = {
     "failed": ("failed to update", "failed to update"),
     "clean": ("is due a hull cleaning", "are due a hull cleaning"),
     "check sensor": ("needs a sensor checked", "need a sensor checked"),
-    "stale": ("has an out-of-date report", "have out-of-date reports"),
+    "stale": ("is out of date", "are out of date"),
     "watch": ("has a hull to watch", "have hulls to watch"),
     "left out": ("has data left out", "have data left out"),
     "waiting": ("is waiting for a report", "are waiting for a report"),
@@ -71,6 +71,8 @@ def _finding(ships: Sequence[FleetShip]) -> str:
     if not concerns:
         return "Every report is up to date, and none calls for action."
     clauses = [f"{total} {CONCERNS[concern][total > 1]}" for concern, total in concerns.items()]
+    if len(ships) == 1:
+        return f"{ships[0].name} {CONCERNS[next(iter(concerns))][0]}."
     return f"Of {count(len(ships), 'ship')}, {listing(clauses)}."
 
 

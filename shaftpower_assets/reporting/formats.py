@@ -1,6 +1,7 @@
 """Numbers, dates and lists, written for people."""
 
 import math
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -31,6 +32,20 @@ def roughly(value: float) -> str:
 
 def day(when: date) -> str:
     return f"{when.day} {when:%b %Y}"
+
+
+def with_days(text: str) -> str:
+    """One of the program's own sentences, with its ISO dates written as `day` writes them."""
+    return re.sub(r"\d{4}-\d\d-\d\d", lambda iso: day(date.fromisoformat(iso[0])), text)
+
+
+def period(start: date, end: date) -> str:
+    return day(start) if day(start) == day(end) else f"{day(start)} to {day(end)}"
+
+
+def unbroken(text: str) -> str:
+    """Keep each number on the same line as its unit."""
+    return re.sub(r"(?<=\d) (?=(kW|kn|m|m/s)\b)", "\N{NO-BREAK SPACE}", text)
 
 
 def count(amount: int, noun: str) -> str:

@@ -23,7 +23,8 @@ class VesselResults:
     settings: VesselSettings
     intake: VesselIntake
     input_files: Sequence[InboxFile] = ()
-    notes: Sequence[str] = ()  # assumptions, besides those in `intake`
+    notes: Sequence[str] = ()
+    voyage_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # assumptions
 
     raw: pd.DataFrame  # every voyage's rows before validation
     table: pd.DataFrame  # every voyage's engineered rows

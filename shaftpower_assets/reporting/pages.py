@@ -14,7 +14,6 @@ def _environment() -> Environment:
         loader=PackageLoader("shaftpower_assets.reporting"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(
@@ -22,6 +21,8 @@ def _environment() -> Environment:
         signed=formats.signed,
         roughly=formats.roughly,
         day=formats.day,
+        with_days=formats.with_days,
+        unbroken=formats.unbroken,
         count_of=formats.count,
         listing=formats.listing,
         heading=formats.heading,

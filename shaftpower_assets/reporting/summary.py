@@ -21,8 +21,10 @@ class VesselSummary(BaseModel):
     top_factors: tuple[str, ...] = ()
     hull_advice: str = "not enough data"
     speed_loss_pct: float | None = None  # negative is slower
+    speed_loss_margin_pct: float | None = None  # half of its 90% interval
     extra_power_pct: float | None = None
     monthly_cost: float | None = None
     currency: str = ""
     later_voyages_mape_pct: float | None = None
+    caution: str = ""  # why the model is only a rough guide, if it is
     no_model_reason: str = ""

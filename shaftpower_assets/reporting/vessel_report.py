@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from shaftpower_assets.performance.hull import hull_condition
-from shaftpower_assets.performance.results import Estimate, HullCondition
+from shaftpower_assets.performance.results import HullCondition
 from shaftpower_assets.reporting.exports import csv_bytes
 from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.inputs import VesselResults
@@ -33,7 +33,7 @@ class Rendered:
 
 def render_vessel(results: VesselResults, figure_shelf: Shelf) -> Rendered:
     """The same results always give the same bytes."""
-    gallery = Gallery(figure_shelf)
+    gallery = Gallery(figure_shelf, "Simulated" if results.settings.simulated else "")
     hull = hull_condition(results.table, results.intake.events, results.settings, results.findings)
     parts = {
         "hull": hull_part(results, hull, gallery),
@@ -44,7 +44,7 @@ def render_vessel(results: VesselResults, figure_shelf: Shelf) -> Rendered:
         "accuracy": accuracy_part(results, gallery),
         "data": data_part(results, gallery),
     }
-    summary, score = _summary(results, hull), later_score(results)
+    summary = _summary(results, hull)
     input_files = pd.DataFrame(
         sorted((file.name, file.size_bytes, file.sha256) for file in results.input_files),
         columns=["file", "size_bytes", "sha256"],
@@ -55,7 +55,6 @@ def render_vessel(results: VesselResults, figure_shelf: Shelf) -> Rendered:
         summary=summary,
         parts=parts,
         leaders=leading_factors(results).to_dict("records"),
-        caution="" if score is None else caution(score),
         model_is_stale=results.model_is_stale,
         settings=_lines(results.settings.model_dump(mode="json", exclude_none=True)),
         input_files=input_files.tail(LISTED_FILES).to_dict("records"),
@@ -68,9 +67,7 @@ def render_vessel(results: VesselResults, figure_shelf: Shelf) -> Rendered:
 
 
 def _summary(results: VesselResults, hull: HullCondition) -> VesselSummary:
-    def judged(estimate: Estimate | None) -> float | None:
-        return estimate.value if estimate and is_judged(hull) else None
-
+    loss, extra = (hull.speed_loss_pct, hull.extra_power_pct) if is_judged(hull) else (None, None)
     voyages, funnel, score = results.intake.voyages, row_funnel(results), later_score(results)
     return VesselSummary(
         method=results.settings.method,
@@ -83,13 +80,15 @@ def _summary(results: VesselResults, hull: HullCondition) -> VesselSummary:
         left_out=len(left_out(results)),
         top_factors=tuple(leading_factors(results)["factor"]),
         hull_advice=hull.advice,
-        speed_loss_pct=judged(hull.speed_loss_pct),
-        extra_power_pct=judged(hull.extra_power_pct),
+        speed_loss_pct=loss.value if loss else None,
+        speed_loss_margin_pct=(loss.high - loss.low) / 2 if loss else None,
+        extra_power_pct=extra.value if extra else None,
         monthly_cost=hull.monthly_cost,
         currency=results.settings.fuel.currency,
         later_voyages_mape_pct=(
             score["mape_pct"] if score is not None and score["split"] == "later_voyages" else None
         ),
+        caution="" if score is None else caution(score),
         no_model_reason="" if results.model else results.no_model_reason,
     )
 

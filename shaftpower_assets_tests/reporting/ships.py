@@ -5,6 +5,7 @@ import pandas as pd
 from shaftpower_assets.attribution.ranks import block_sums, rank_table
 from shaftpower_assets.features.engineering import engineer
 from shaftpower_assets.intake.records import Event, InboxFile, VesselIntake, Voyage
+from shaftpower_assets.intake.validation import validate
 from shaftpower_assets.models.methods import fit_vessel, fit_voyage
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.settings.vessel import VesselSettings
@@ -21,7 +22,8 @@ PRICED = VesselSettings.model_validate(
 def results_of(rows, events=(), settings=PRICED, own_models=2, fit=fit_vessel):
     """The report's inputs. To save time, only the last `own_models` voyages get a model."""
     voyages = dict(list(rows.groupby("voyage", sort=False)))
-    engineered = {name: engineer(part, settings) for name, part in voyages.items()}
+    validated = {name: validate(part) for name, part in voyages.items()}
+    engineered = {name: engineer(part.rows, settings) for name, part in validated.items()}
     table = pd.concat([part.table for part in engineered.values()], ignore_index=True)
     events = tuple(Event(day=day, kind=kind) for day, kind in events)
     vessel = fit(table, events, settings)
@@ -52,8 +54,13 @@ def results_of(rows, events=(), settings=PRICED, own_models=2, fit=fit_vessel):
         input_files=[InboxFile(name="ship/log.csv", size_bytes=1, sha256="ab" * 32, arrival=0)],
         raw=rows,
         table=table,
-        accounting=pd.concat([e.accounting.assign(voyage=name) for name, e in engineered.items()]),
-        findings=pd.DataFrame(),
+        accounting=pd.concat(
+            step.accounting.assign(voyage=name)
+            for name, step in [*validated.items(), *engineered.items()]
+        ),
+        findings=pd.concat([part.findings for part in validated.values()]).assign(
+            file="ship/log.csv", row=2
+        ),
         model=vessel.model,
         shap=shap,
         search=vessel.search,

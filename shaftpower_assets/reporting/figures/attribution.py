@@ -12,6 +12,7 @@ from shaftpower_assets.reporting.figures.canvas import (
     MUTED,
     ORANGE,
     SIZE_IN,
+    dot_size,
     group_thousands,
     low_to_high,
 )
@@ -28,7 +29,7 @@ _COLOUR_STEPS = 9
 
 def _axes_with_rows(figure: "Figure", labels: list[str]) -> "Axes":
     """Axes with a labelled row for each label, from the top down."""
-    figure.set_size_inches(SIZE_IN[0], max(2.4, 0.9 + 0.235 * len(labels)))
+    figure.set_size_inches(SIZE_IN[0], max(2.8, 0.9 + 0.235 * len(labels)))
     axes = figure.add_subplot()
     axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
@@ -47,21 +48,21 @@ def _shade(values: pd.Series) -> np.ndarray:
 
 def _shaded_dots(axes: "Axes", x: np.ndarray, y: np.ndarray, shade: np.ndarray) -> None:
     """Dots from blue to orange. Lines of one colour draw many times faster than a scatter."""
-    colours = low_to_high()
+    colours, size = low_to_high(), dot_size(len(x))
     steps = np.nan_to_num(np.round(shade * (_COLOUR_STEPS - 1)), nan=-1)
     # Interleaved passes, so that no one colour lies on top of all the others.
     for layer in (slice(start, None, 3) for start in range(3)):
         for step in np.unique(steps[layer]):
             chosen = steps[layer] == step
             colour = colours(step / (_COLOUR_STEPS - 1) if step >= 0 else np.nan)
-            axes.plot(x[layer][chosen], y[layer][chosen], ".", color=colour, markersize=4, mew=0)
+            axes.plot(x[layer][chosen], y[layer][chosen], ".", color=colour, ms=size, mew=0)
 
 
 def _shade_legend(axes: "Axes", low: str, high: str, title: str | None = None) -> None:
     for colour, label in ((BLUE, low), (ORANGE, high)):
         axes.plot([], [], "o", color=colour, markersize=5, label=label)
     axes.figure.legend(
-        loc="outside upper right", ncols=2, handletextpad=0, title=title, title_fontsize=8.5
+        loc="outside lower right", ncols=2, handletextpad=0, title=title, title_fontsize=8.5
     )
 
 
@@ -109,16 +110,17 @@ def waterfall(figure: "Figure", base_kw: float, labels: list[str], effects_kw: l
 
 
 def _dependence_axes(figure: "Figure", x_label: str, y_label: str, level_kw: float) -> "Axes":
+    figure.set_size_inches(3.8, 3.2)  # they stand three abreast
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.axhline(level_kw, color=MUTED, linewidth=0.7)
-    axes.locator_params(nbins=5)
+    axes.locator_params(nbins=4)
     group_thousands(axes.yaxis)
     return axes
 
 
 def dependence(figure: "Figure", values: pd.Series, effect_kw: pd.Series) -> None:
     axes = _dependence_axes(figure, str(values.name), EFFECT_LABEL, 0)
-    axes.plot(values, effect_kw, ".", color=BLUE, markersize=4, mew=0, alpha=0.5)
+    axes.plot(values, effect_kw, ".", color=BLUE, ms=dot_size(len(values)), mew=0, alpha=0.5)
 
 
 def interaction(

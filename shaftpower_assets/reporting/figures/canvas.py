@@ -42,8 +42,8 @@ _STYLE = {
 }
 
 
-def to_png(draw: Callable[..., None], **plotted: object) -> bytes:
-    """Call `draw(figure, **plotted)` on a new figure."""
+def to_png(draw: Callable[..., None], stamp: str = "", **plotted: object) -> bytes:
+    """Call `draw(figure, **plotted)` on a new figure, and write `stamp` in its corner."""
     from matplotlib import style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -54,6 +54,7 @@ def to_png(draw: Callable[..., None], **plotted: object) -> bytes:
         figure = Figure(figsize=SIZE_IN, dpi=DPI, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         draw(figure, **plotted)
+        figure.text(0.005, 0.008, stamp, color=MUTED, size=7)
         buffer = io.BytesIO()
         canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 4})
     return buffer.getvalue()
@@ -65,6 +66,10 @@ def low_to_high() -> "Colormap":
 
     colours = LinearSegmentedColormap.from_list("low_to_high", [BLUE, GREY, ORANGE])
     return colours.with_extremes(bad=RULE)
+
+
+def dot_size(dots: int) -> float:
+    return 4 if dots > 500 else 7
 
 
 def group_thousands(*axes: "Axis") -> None:

@@ -41,8 +41,10 @@ def thinned(rows: int, most: int = MOST_POINTS) -> np.ndarray:
 class Gallery:
     """The figures of one report."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf, stamp: str = "") -> None:
+        """Every figure bears `stamp`, which stays with it when it is pasted elsewhere."""
         self._shelf = shelf
+        self._stamp = stamp
         self.files: dict[str, bytes] = {}
         self.shelf_names: set[str] = set()
 
@@ -51,10 +53,10 @@ class Gallery:
     ) -> Picture:
         """The figure that `draw(figure, **plotted)` gives. It may read nothing but `plotted`."""
         digests = {key: _digest(value) for key, value in plotted.items()}
-        shelf_name = f"{fingerprint(_drawing_code(), draw.__name__, digests)}.png"
+        shelf_name = f"{fingerprint(_drawing_code(), draw.__name__, self._stamp, digests)}.png"
         png = self._stored(shelf_name)
         if png is None:
-            png = to_png(draw, **plotted)
+            png = to_png(draw, self._stamp, **plotted)
             self._shelf.put(shelf_name, png)
         picture = Picture(f"figures/{name}.png", title, caption, png)
         self.files[picture.path] = png

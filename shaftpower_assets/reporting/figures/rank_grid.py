@@ -13,14 +13,15 @@ if TYPE_CHECKING:
 _LONGEST_NAME = 20
 
 
-def rank_grid(figure: "Figure", ranks: pd.DataFrame, labels: list[str]) -> None:
+def rank_grid(figure: "Figure", ranks: pd.DataFrame, labels: list[str], heading: str) -> None:
     """`ranks` has a row for each label and a column for each voyage."""
     from matplotlib.colors import LinearSegmentedColormap
     from matplotlib.textpath import TextPath
     from matplotlib.transforms import Affine2D
 
-    figure.set_size_inches(3 + 0.27 * ranks.shape[1], 1.5 + 0.25 * len(ranks))
+    figure.set_size_inches(3 + 0.27 * ranks.shape[1], 1.8 + 0.25 * len(ranks))
     axes = figure.add_subplot(frame_on=False, xlabel="Voyage")
+    figure.suptitle(heading, size=10)
     cells = ranks.to_numpy(float)
     colours = LinearSegmentedColormap.from_list("rank", ["#f4f7f9", BLUE])
     axes.pcolormesh(cells**-0.8, cmap=colours, vmin=0.1, vmax=1, edgecolors="white", linewidth=1)

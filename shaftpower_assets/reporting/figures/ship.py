@@ -12,6 +12,7 @@ from shaftpower_assets.reporting.figures.canvas import (
     INK,
     MUTED,
     ORANGE,
+    dot_size,
     group_thousands,
     low_to_high,
 )
@@ -20,6 +21,7 @@ from shaftpower_assets.reporting.formats import heading
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_LONGEST_GAP = pd.Timedelta(days=60)  # that a line is drawn across
 _EVENT_MARKERS = {
     "dry_dock": ("s", ORANGE),
     "hull_cleaning": ("v", ORANGE),
@@ -35,8 +37,9 @@ def hull_trend(
     figure.set_size_inches(5.6, 4.5)
     speed, power = figure.subplots(2, sharex=True, height_ratios=[2.4, 1])
     series = series.assign(date=pd.to_datetime(series["date"]))
-    speed.plot(series["date"], series["measured_pct"], ".", color=GREY, markersize=4, mew=0)
-    for _, stretch in series.groupby("stretch"):
+    speed.plot(series["date"], series["measured_pct"], ".", color=MUTED, ms=4.5, mew=0, alpha=0.5)
+    gaps = (series["date"].diff() > _LONGEST_GAP).cumsum()
+    for _, stretch in series.groupby(["stretch", gaps]):
         days = stretch["date"]
         speed.fill_between(
             days, stretch["low_pct"], stretch["high_pct"], color=BLUE, alpha=0.2, lw=0
@@ -65,6 +68,7 @@ def hull_trend(
     for axes, label in ((speed, "Speed (%)"), (power, "Extra power (%)")):
         axes.axhline(0, color=MUTED, linewidth=0.7)
         axes.set_ylabel(label)
+        axes.locator_params(axis="y", nbins=6 if axes is speed else 3)
     power.xaxis.get_major_locator().minticks = 3  # type: ignore[attr-defined]
     power.xaxis.get_major_formatter().show_offset = False  # type: ignore[attr-defined]
     figure.align_ylabels()
@@ -74,9 +78,7 @@ def hull_trend(
 def predicted_against_measured(figure: "Figure", rows: pd.DataFrame) -> None:
     axes = figure.add_subplot(xlabel="Measured (kW)", ylabel="Predicted (kW)")
     measured_kw, predicted_kw = rows["shaft_power_kw"], rows["predicted_kw"]
-    is_crowded = len(rows) > 500
-    style = {"markersize": 4 if is_crowded else 7, "alpha": 0.35 if is_crowded else 0.6}
-    axes.plot(measured_kw, predicted_kw, ".", color=BLUE, mew=0, **style)
+    axes.plot(measured_kw, predicted_kw, ".", color=BLUE, ms=dot_size(len(rows)), mew=0, alpha=0.5)
     ends = [min(measured_kw.min(), predicted_kw.min()), max(measured_kw.max(), predicted_kw.max())]
     axes.plot(ends, ends, color=INK, linewidth=0.8)
     axes.locator_params(nbins=5)
@@ -88,7 +90,14 @@ def route(figure: "Figure", rows: pd.DataFrame) -> None:
     east, north = rows["longitude_deg"], rows["latitude_deg"]
     # Whichever of the two ways of counting keeps the track in one piece.
     east = min((east + 180) % 360 - 180, east % 360, key=np.ptp)
-    dots = axes.scatter(east, north, c=rows["shaft_power_kw"], s=6, lw=0, cmap=low_to_high())
+    dots = axes.scatter(
+        east,
+        north,
+        c=rows["shaft_power_kw"],
+        s=dot_size(len(rows)) ** 2 / 2,
+        lw=0,
+        cmap=low_to_high(),
+    )
     axes.set_aspect(1 / max(np.cos(np.radians(north.mean())), 0.2), adjustable="datalim")
     axes.locator_params(nbins=5)
     axes.xaxis.set_major_formatter(lambda value, _: _degrees((value + 180) % 360 - 180, "WE"))

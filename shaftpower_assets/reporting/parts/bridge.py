@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.performance.bridge import voyage_bridge
-from shaftpower_assets.reporting.formats import day, heading, listing, number, signed
+from shaftpower_assets.reporting.formats import heading, listing, number, period, signed
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Part, unset, with_columns
 
@@ -41,14 +41,14 @@ def bridge_part(results: VesselResults) -> Part:
     headers = {
         "mean_kw": "kW",
         "energy_mwh": "MWh",
-        "fuel_t": "Fuel, t",
-        "co2_t": "CO₂, t",
+        "fuel_t": "t fuel",
+        "co2_t": "t CO₂",
         "cost": results.settings.fuel.currency,
     }
     headers = {name: header for name, header in headers.items() if name in bridge.lines}
     lines = dict(list(bridge.lines.groupby("voyage")))
     waterfalls = [
-        _waterfall(lines[voyage.name], list(headers), f"{day(voyage.start)} to {day(voyage.end)}")
+        _waterfall(lines[voyage.name], list(headers), period(voyage.start, voyage.end))
         for voyage in reversed(results.intake.voyages)
         if voyage.name in lines
     ]

@@ -8,18 +8,28 @@ from shaftpower_assets.columns import MEASUREMENTS
 from shaftpower_assets.features.catalogue import available
 from shaftpower_assets.reporting.figures.gallery import Gallery, Picture, thinned
 from shaftpower_assets.reporting.figures.ship import route
-from shaftpower_assets.reporting.formats import count, heading, number
+from shaftpower_assets.reporting.formats import count, heading, listing, number, sentence
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts import statistics
 from shaftpower_assets.reporting.parts.part import Column, Grid, Part, with_columns
 
+NAMED_VOYAGES = 6
 POSITION = ["latitude_deg", "longitude_deg"]
 
 
 def left_out(results: VesselResults) -> list[tuple[str, str]]:
     """Each file or voyage that could not be used, and the reason."""
     refused = [(refusal.file, refusal.reason) for refusal in results.intake.refusals]
-    return list(dict.fromkeys([*refused, *results.left_out]))
+    failed = dict(results.left_out)
+    rows = with_columns(results.accounting, "voyage outcome rows")
+    used = rows.loc[(rows["outcome"] == "used") & (rows["rows"] > 0), "voyage"]
+    unused = rows[~rows["voyage"].isin(["", *used, *failed])]
+    commonest = unused.sort_values("rows", kind="stable").groupby("voyage")["outcome"].last()
+    emptied = [
+        (f"Voyage {voyage}", f"No row could be used; the commonest reason was “{outcome}”.")
+        for voyage, outcome in commonest.items()
+    ]
+    return list(dict.fromkeys([*refused, *results.left_out, *emptied]))
 
 
 def row_funnel(results: VesselResults) -> pd.Series:
@@ -51,10 +61,9 @@ def data_part(results: VesselResults, gallery: Gallery) -> Part:
         "rows": int(funnel.sum()),
         "route": _route(results.table, gallery),
         "left_out": excluded,
-        "without_model": _by_reason(results),
         "findings": _findings_grid(findings),
-        "all_findings": len(findings),
-        "notes": list(dict.fromkeys([*results.intake.notes, *results.notes])),
+        "commonest_finding": findings["rule"].mode().iloc[0] if len(findings) else "",
+        "notes": _notes(results),
         "received": statistics.as_grid(received.merge(missing, on="field")),
         "used": statistics.as_grid(used),
     }
@@ -74,12 +83,27 @@ def _finding(funnel: pd.Series) -> str:
     return f"{finding}."
 
 
-def _by_reason(results: VesselResults) -> dict[str, list[str]]:
-    """Voyages without a model of their own, by the first sentence of the reason."""
+def _notes(results: VesselResults) -> list[str]:
+    """Each assumption once, with the voyages that it applies to unless it applies to all."""
     voyages = defaultdict(list)
+    for voyage, notes in results.voyage_notes.items():
+        for note in notes:
+            voyages[note].append(voyage)
     for voyage, reason in results.voyages_without_model.items():
-        voyages[reason.partition(". ")[0]].append(voyage)
-    return voyages
+        # What follows the first sentence is that voyage's own counts.
+        voyages[sentence(reason.partition(". ")[0])].append(voyage)
+    everywhere = len(results.intake.voyages)
+    placed = [
+        note if len(names) == everywhere else f"{_some(names)}: {note}"
+        for note, names in voyages.items()
+    ]
+    return [*results.intake.notes, *results.notes, *placed]
+
+
+def _some(voyages: list[str]) -> str:
+    if len(voyages) > NAMED_VOYAGES:
+        return count(len(voyages), "voyage")
+    return f"Voyage{'s' if len(voyages) > 1 else ''} {listing(voyages)}"
 
 
 def _findings_grid(findings: pd.DataFrame) -> Grid:
@@ -100,8 +124,8 @@ def _findings_grid(findings: pd.DataFrame) -> Grid:
     columns = {
         "field": Column("Measurement"),
         "rule": Column("Finding"),
-        "cases": Column("Cases", number),
-        "action": Column("What was done"),
+        "cases": Column("Listed", number),
+        "action": Column("What it means"),
         "place": Column("First case"),
     }
     return Grid.of(kinds, columns)

@@ -127,7 +127,7 @@ def _one_prediction(
         "waterfall",
         "One prediction, step by step",
         f"A demanding moment: {day(row['time'])} at {row['time']:%H:%M} UTC, on voyage "
-        f"{row['voyage']}. The meter read {number(row['shaft_power_kw'])} kW.",
+        f"{row['voyage']}. Measured power was {number(row['shaft_power_kw'])} kW.",
         attribution.waterfall,
         base_kw=float(terms["base_kw"]),
         labels=list(bars),
@@ -166,7 +166,7 @@ def _closer_look(
         gallery.add(
             f"partial_dependence_{place}",
             "Partial dependence",
-            "If it alone changed. The grey bars show where the data lies.",
+            "If it alone changed. Grey is where the data lies.",
             attribution.partial_dependence,
             values=values,
             curve=curve,

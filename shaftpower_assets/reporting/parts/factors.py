@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shaftpower_assets.features.catalogue import PREDICTORS
+from shaftpower_assets.features.catalogue import FACTORS, PREDICTORS
 from shaftpower_assets.performance.rank_shifts import rank_shifts
 from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.figures.rank_grid import rank_grid
@@ -14,7 +14,7 @@ from shaftpower_assets.reporting.formats import heading, listing, roughly, signe
 from shaftpower_assets.reporting.inputs import WHOLE_RECORD, VesselResults
 from shaftpower_assets.reporting.parts.part import Part
 
-BASES = {"vessel_model": "Ship's model", "voyage_model": "Each voyage's own"}
+BASES = {"vessel_model": "Ship's model", "voyage_model": "Each voyage's own model"}
 LEADERS = 3
 SHADED_RANKS = 5
 KW_SHADES = np.array([0.05, 0.15, 0.35, 0.7])  # as shares of a large effect
@@ -56,14 +56,14 @@ def factors_part(results: VesselResults, gallery: Gallery) -> Part:
                 names = _in_order(all_ranks, level)
                 heat_maps.append(_heat_map(ranks, basis, level, names, voyages))
                 if level == "feature":
-                    pictures[basis] = _picture(ranks, basis, names, voyages, gallery)
+                    pictures[basis] = _picture(all_ranks, basis, names, voyages, gallery)
     shifts = rank_shifts(results.factor_ranks, results.table)
     shown = {
         "bases": {basis: BASES[basis] for basis in pictures},
         "heat_maps": heat_maps,
         "pictures": pictures,
         "shifts": _notable(shifts, voyages).to_dict("records"),
-        "all_shifts": len(shifts),
+        "made_of": _made_of(results.feature_ranks),
     }
     return Part(_finding(leading_factors(results)), {"rank_shifts.csv": shifts}, shown)
 
@@ -73,7 +73,7 @@ def _finding(leaders: pd.DataFrame) -> str:
         return "Only voyages' own models rank the factors, because the ship has no model."
     first, *others = leaders.to_dict("records")
     finding = (
-        f"{heading(first['factor'])} moves this ship's power most, by about "
+        f"What moves this ship's power most is {first['factor']}, by about "
         f"{roughly(first['mean_abs_shap_kw'])} kW either way on average"
     )
     if others:
@@ -90,6 +90,16 @@ def _in_order(ranks: pd.DataFrame, level: str) -> list[str]:
     """Names by their rank over the whole record, then any that only voyages' own models have."""
     whole_record_first = ranks.assign(is_voyage=ranks["voyage"] != WHOLE_RECORD)
     return list(whole_record_first.sort_values(["is_voyage", "rank", level])[level].unique())
+
+
+def _made_of(feature_ranks: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """Each factor's inputs: their names in the CSV files, and their labels."""
+    ranked = set(feature_ranks["feature"])
+    made_of: dict[str, dict[str, str]] = {factor: {} for factor in FACTORS}
+    for name, about in PREDICTORS.items():
+        if name in ranked:
+            made_of[about.factor][name] = about.label.lower()
+    return {factor: inputs for factor, inputs in made_of.items() if inputs}
 
 
 def _label(name: str, level: str) -> str:
@@ -121,19 +131,23 @@ def _cell(figures: list[Any], large_kw: float) -> tuple[str, str, str]:
     classes = [f"r{rank}"] if rank <= SHADED_RANKS else []
     if shade := KW_SHADES.searchsorted(abs(mean_kw) / large_kw):
         classes.append(f"{'u' if mean_kw > 0 else 'd'}{shade}")
-    mark = "~" if high - low + 1 >= UNSURE_PLACES else ""
-    return " ".join(classes), f"{mark}{rank}", signed(mean_kw)
+    written_rank = f"({rank})" if high - low + 1 >= UNSURE_PLACES else str(rank)
+    return " ".join(classes), written_rank, signed(mean_kw)
 
 
 def _picture(
     ranks: pd.DataFrame, basis: str, names: list[str], voyages: list[str], gallery: Gallery
 ) -> str:
+    """As the paper's figure: the whole record's ranks, then each voyage's."""
+    is_overall = (ranks["voyage"] == WHOLE_RECORD) & (ranks["basis"] == "vessel_model")
+    ranks = ranks[is_overall | ((ranks["basis"] == basis) & (ranks["voyage"] != WHOLE_RECORD))]
     grid = ranks.pivot(index="feature", columns="voyage", values="rank").reindex(names)
     latest = [voyage for voyage in voyages if voyage in grid][-PICTURED_VOYAGES:]
     grid = grid.filter([WHOLE_RECORD, *latest]).dropna(how="all")
     labels = [_label(name, "feature") for name in grid.index]
     name = f"ranks_by_voyage_{basis}"
-    return gallery.add(name, "Ranks by voyage", "", rank_grid, ranks=grid, labels=labels).path
+    title = f"Ranks: {BASES[basis].lower()}"
+    return gallery.add(name, title, "", rank_grid, ranks=grid, labels=labels, heading=title).path
 
 
 def _notable(shifts: pd.DataFrame, voyages: list[str]) -> pd.DataFrame:

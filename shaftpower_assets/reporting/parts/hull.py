@@ -5,7 +5,7 @@ import pandas as pd
 from shaftpower_assets.performance.results import Estimate, HullCondition
 from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.figures.ship import hull_trend
-from shaftpower_assets.reporting.formats import day, heading, number, signed
+from shaftpower_assets.reporting.formats import day, heading, number, sentence, signed, with_days
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Column, Grid, Part, unset
 
@@ -22,42 +22,51 @@ def hull_part(results: VesselResults, hull: HullCondition, gallery: Gallery) -> 
     events = _events(results, hull)
     tables = {"hull_condition.csv": hull.series, "hull_events.csv": events}
     if hull.series.empty:
-        return Part(hull.reason, tables)
+        return Part(with_days(hull.reason), tables)
     picture = gallery.add(
         "hull_condition",
         "Speed at the same power, against the reference",
-        "Corrected for loading, weather and depth. Dots are single days; the band is the trend's "
-        "90% interval.",
+        "Corrected for loading, weather and depth where they are reported. Dots are single days, "
+        "and the band is the trend's 90% interval.",
         hull_trend,
         series=hull.series,
         reference=(hull.reference_start, hull.reference_end),
         events=events[["date", "event"]],
     )
-    listed = events.assign(
-        date=events["date"].map(day),
-        event=events["event"].map(heading),
-        interval=[_interval(*ends) for ends in events[["low_pct", "high_pct"]].to_numpy(float)],
-    )
-    columns = {
-        "date": Column("Date"),
-        "event": Column("Event"),
-        "speed_change_pct": Column("Change in speed, %", lambda change: signed(change, 1)),
-        "interval": Column("90% interval", str),
-        "note": Column("Note"),
-    }
+    is_later = events["date"] > hull.series["date"].max()
     unknown = unset(results.settings.fuel, "fuel") + unset(results.settings.hull, "hull")
+    finding, _, reasoning = with_days(hull.reason).partition(". ")
     shown = {
+        "reasoning": reasoning,
         "condition": hull,
         "is_judged": is_judged(hull),
         "picture": picture,
         "unpriced": [key for key in unknown if key in PRICES],
-        "events": Grid.of(listed[::-1], columns),
+        "events": _events_grid(events[~is_later]),
+        "later_events": int(is_later.sum()),
     }
-    return Part(hull.reason, tables, shown)
+    return Part(sentence(finding), tables, shown)
 
 
-def _interval(low: float, high: float) -> str | None:
-    return None if pd.isna(low) else f"{number(low, 1)} to {number(high, 1)}"
+def _events_grid(events: pd.DataFrame) -> Grid:
+    intervals = [
+        None if pd.isna(low) else f"{number(low, 1)} to {number(high, 1)}"
+        for low, high in events[["low_pct", "high_pct"]].to_numpy(float)
+    ]
+    listed = events.assign(
+        date=events["date"].map(day),
+        event=events["event"].map(heading),
+        interval=intervals,
+        note=events["note"].map(with_days, na_action="ignore"),
+    )
+    columns = {
+        "date": Column("Date"),
+        "event": Column("Event"),
+        "speed_change_pct": Column("Speed, %", lambda change: signed(change, 1)),
+        "interval": Column("90% interval", str),
+        "note": Column("Note"),
+    }
+    return Grid.of(listed[::-1], columns)
 
 
 def _events(results: VesselResults, hull: HullCondition) -> pd.DataFrame:

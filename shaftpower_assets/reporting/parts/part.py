@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from shaftpower_assets.features.catalogue import PREDICTORS
+from shaftpower_assets.reporting.formats import MISSING
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Column:
     header: str
     write: Callable[[Any], str] | None = None  # None for text, which is set flush left
 
+    def text(self, value: Any) -> str:
+        if self.write is None:
+            return "" if pd.isna(value) else str(value)
+        return MISSING if pd.isna(value) else self.write(value)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -36,10 +42,7 @@ class Grid:
     def of(cls, table: pd.DataFrame, columns: Mapping[str, Column]) -> "Grid":
         """Those of `columns` in which the table has any value."""
         filled = {name: c for name, c in columns.items() if name in table and table[name].count()}
-        cells = [
-            map(column.write, table[name]) if column.write else table[name].fillna("").astype(str)
-            for name, column in filled.items()
-        ]
+        cells = [map(column.text, table[name]) for name, column in filled.items()]
         return cls(list(filled.values()), list(zip(*cells, strict=True)))
 
 

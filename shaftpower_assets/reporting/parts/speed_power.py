@@ -32,6 +32,10 @@ def speed_power_part(results: VesselResults) -> Part:
             "The ship has not sailed long enough at any one speed, draft and wind for a table."
         )
         return Part(finding, tables)
+    # No more digits than the intervals can bear.
+    cells = cells.assign(margin_kw=(cells["high_kw"] - cells["low_kw"]) / 2)
+    decimals = -2 if cells["margin_kw"].median() > 600 else -1
+    cells = cells.round(dict.fromkeys(["predicted_kw", "low_kw", "high_kw", "margin_kw"], decimals))
     usual = cells.loc[cells["hours"].where(cells["in_range"]).idxmax()]
     panels = [
         _panel(at_draft, is_usual=usual.name in at_draft.index)
@@ -43,15 +47,10 @@ def speed_power_part(results: VesselResults) -> Part:
     return Part(_finding(usual), tables, shown)
 
 
-def _tens(power_kw: float) -> str:
-    return number(round(power_kw, -1))
-
-
 def _panel(cells: pd.DataFrame, is_usual: bool) -> Panel:
     rows: dict[str, list[tuple[str, str, bool]]] = {}
     for cell in cells.to_dict("records"):
-        margin = f"±{_tens((cell['high_kw'] - cell['low_kw']) / 2)}"
-        written = (_tens(cell["predicted_kw"]), margin, cell["in_range"])
+        written = (number(cell["predicted_kw"]), f"±{number(cell['margin_kw'])}", cell["in_range"])
         rows.setdefault(f"{cell['speed_kn']:g} kn", []).append(written)
     draft_m = cells["draft_m"].iloc[0]
     forces = ["Any wind" if pd.isna(bft) else f"Bft {bft:g}" for bft in cells["beaufort"].unique()]
@@ -66,6 +65,6 @@ def _finding(usual: pd.Series) -> str:
         conditions += f" in Beaufort {usual['beaufort']:g}"
     return (
         f"The ship's commonest sailing, {conditions}, takes about "
-        f"{_tens(usual['predicted_kw'])} kW "
-        f"(90% interval {_tens(usual['low_kw'])} to {_tens(usual['high_kw'])} kW)."
+        f"{number(usual['predicted_kw'])} kW "
+        f"(90% interval {number(usual['low_kw'])} to {number(usual['high_kw'])} kW)."
     )
