@@ -89,12 +89,14 @@ def script_steps(
         yield f"Search {family}", FOLDS * halves * fold_s, f"one fold; {sample.label}"
 
     chosen = search.loc[search["cv_mae_kw"].idxmin(), "family"]
-    trees = f"{SAMPLE_TREES} trees of a forest"
+    trees = f"{SAMPLE_TREES} trees"
     for family, setting in best_settings(search).items():
         fit_s, shap_s = fit_and_explain(family, setting, table, predictors, family == chosen)
-        yield f"Fit {family}", fit_s, f"one split; {trees}"
+        part = trees if family == "random_forest" else "all trees"
+        yield f"Fit {family}", fit_s, f"one split; {part}"
         if family == chosen:
-            yield f"SHAP of {family}", shap_s, f"{SAMPLE_ROWS} rows, all for CatBoost; {trees}"
+            rows = "all" if family == "catboost" else SAMPLE_ROWS
+            yield f"SHAP of {family}", shap_s, f"{rows} rows; {part}"
 
     voyage = typical_voyage(table)
     voyage_s = sum(fit_and_explain("random_forest", TUNED_FOREST, voyage, predictors, True))

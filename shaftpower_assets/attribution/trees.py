@@ -1,7 +1,7 @@
 """One plain-array form for the tree ensembles of every library. Models are stored in it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -62,26 +62,6 @@ class TreeEnsemble:
             children += shift
         ranges = np.full((len(feature_names), 2), missing_range, np.float64)
         return cls(tuple(feature_names), nodes, roots, float(intercept), ranges)
-
-    @classmethod
-    def average(cls, ensembles: Sequence[Self], weights: Sequence[float] | None = None) -> Self:
-        """The ensemble that predicts the weighted mean of several with the same features."""
-        first = ensembles[0]
-        for other in ensembles:
-            alike = np.array_equal(other.missing_range, first.missing_range, equal_nan=True)
-            if other.feature_names != first.feature_names or not alike:
-                raise ValueError("Only ensembles that read the same features can be averaged.")
-        shares = np.ones(len(ensembles)) if weights is None else np.array(weights, np.float64)
-        shares /= shares.sum()
-        parts = list(zip(ensembles, shares, strict=True))
-        joined = cls.from_trees(
-            first.feature_names,
-            [part.nodes._replace(value=part.nodes.value * share) for part, share in parts],
-            sum(part.intercept * share for part, share in parts),
-            first.missing_range,
-        )
-        roots = [part.roots + start for part, start in zip(ensembles, joined.roots, strict=True)]
-        return replace(joined, roots=np.concatenate(roots))
 
     @cached_property
     def tree_means(self) -> np.ndarray:

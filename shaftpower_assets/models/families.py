@@ -18,24 +18,21 @@ Parameters = Mapping[str, Any]
 class Training:
     X: np.ndarray
     y: np.ndarray
-    weights: np.ndarray | None
     seed: int
 
     @classmethod
-    def of(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, seed: int) -> Self:
-        weights = None if weights is None else np.asarray(weights, np.float64)
-        return cls(np.asarray(X, np.float64), np.asarray(y, np.float64), weights, seed)
+    def of(cls, X: ArrayLike, y: ArrayLike, seed: int) -> Self:
+        return cls(np.asarray(X, np.float64), np.asarray(y, np.float64), seed)
 
     def take(self, rows: np.ndarray) -> Self:
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
+        return replace(self, X=self.X[rows], y=self.y[rows])
 
 
 def _fit_random_forest(parameters: Parameters, training: Training, threads: int) -> Any:
     from sklearn.ensemble import RandomForestRegressor
 
     forest = RandomForestRegressor(**parameters, random_state=training.seed, n_jobs=threads)
-    return forest.fit(training.X, training.y, sample_weight=training.weights)
+    return forest.fit(training.X, training.y)
 
 
 def _fit_catboost(parameters: Parameters, training: Training, threads: int) -> Any:
@@ -60,7 +57,7 @@ def _fit_catboost(parameters: Parameters, training: Training, threads: int) -> A
             "dev_leafwise_scoring": True,
         }
     )
-    return model.fit(X, training.y, sample_weight=training.weights)
+    return model.fit(X, training.y)
 
 
 def _fit_xgboost(parameters: Parameters, training: Training, threads: int) -> Any:
@@ -70,7 +67,7 @@ def _fit_xgboost(parameters: Parameters, training: Training, threads: int) -> An
     model = XGBRegressor(
         **parameters, random_state=training.seed, n_jobs=1, max_cached_hist_node=512
     )
-    return model.fit(training.X, training.y, sample_weight=training.weights)
+    return model.fit(training.X, training.y)
 
 
 def _fit_lightgbm(parameters: Parameters, training: Training, threads: int) -> Any:
@@ -79,7 +76,7 @@ def _fit_lightgbm(parameters: Parameters, training: Training, threads: int) -> A
     model = LGBMRegressor(
         **parameters, random_state=training.seed, n_jobs=1, force_col_wise=True, verbose=-1
     )
-    return model.fit(training.X, training.y, sample_weight=training.weights)
+    return model.fit(training.X, training.y)
 
 
 def _xgboost_reaches(model: Any, depth: int) -> bool:
@@ -140,7 +137,6 @@ def fit_family(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    weights: ArrayLike | None = None,
     seed: int,
     threads: int = 1,
 ) -> TreeEnsemble:
@@ -149,6 +145,6 @@ def fit_family(
     The result does not depend on `threads`. XGBoost and LightGBM therefore use only one: the
     order in which their threads add up gradients can decide a tied split.
     """
-    model = FAMILIES[family].fit(parameters, Training.of(X, y, weights, seed), threads)
+    model = FAMILIES[family].fit(parameters, Training.of(X, y, seed), threads)
     ensemble = to_ensemble(model)
     return replace(ensemble, feature_names=tuple(getattr(X, "columns", ensemble.feature_names)))

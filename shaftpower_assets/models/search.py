@@ -38,12 +38,11 @@ def grid_predictions(
     y_train: ArrayLike,
     X_test: ArrayLike,
     *,
-    weights: ArrayLike | None = None,
     seed: int,
     threads: int = 1,
 ) -> Iterator[tuple[Parameters, np.ndarray]]:
     """Each setting of the grid, in order, with its predictions for `X_test`."""
-    training, test = Training.of(X_train, y_train, weights, seed), np.asarray(X_test, np.float64)
+    training, test = Training.of(X_train, y_train, seed), np.asarray(X_test, np.float64)
     settings = settings_of(grid)
     predictions: dict[str, np.ndarray] = {}
     groups = _groups(family, settings)
@@ -66,7 +65,7 @@ def search(
 
     The score is the mean of the folds' MAEs. The first of the lowest is chosen.
     """
-    whole = Training.of(X, y, None, seed)
+    whole = Training.of(X, y, seed)
     settings = {family: settings_of(grid) for family, grid in grids.items()}
     tasks = [
         (family, group, fold)

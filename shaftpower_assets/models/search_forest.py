@@ -43,7 +43,7 @@ def predict_cuts(group: list[Parameters], training: Training, X: np.ndarray) -> 
 
 def _trees(parameters: Parameters, training: Training) -> Iterable[Nodes]:
     """Trees with a value at every node, and with distinct training rows as cover."""
-    if training.weights is None and parameters.keys() <= {*CUTS, "min_samples_leaf"}:
+    if parameters.keys() <= {*CUTS, "min_samples_leaf"}:
         return grow_forest(training.X, training.y, training.seed, **parameters)
 
     from shaftpower_assets.attribution.libraries.sklearn_trees import tree_nodes

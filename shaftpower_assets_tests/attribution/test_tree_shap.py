@@ -129,16 +129,6 @@ def test_predictions_over_a_grid_equal_setting_the_column(seed):
     np.testing.assert_allclose(ensemble.partial_dependence(X, "c", grid), expected.mean(axis=0))
 
 
-def test_an_average_predicts_and_explains_as_the_weighted_mean():
-    (_, first, X), (_, second, _) = random_case(1), random_case(2)
-    mean = TreeEnsemble.average([first, second], [3, 1])
-    np.testing.assert_allclose(mean.predict(X), 0.75 * first.predict(X) + 0.25 * second.predict(X))
-    expected = 0.75 * shap_values(first, X) + 0.25 * shap_values(second, X)
-    np.testing.assert_allclose(shap_values(mean, X), expected, atol=1e-6)
-    with pytest.raises(ValueError, match="same features"):
-        TreeEnsemble.average([first, TreeEnsemble.from_trees("vwxyz", [])])
-
-
 def test_arrays_are_stored_without_pickle():
     _, ensemble, X = random_case(3)
     stored = io.BytesIO()

@@ -81,15 +81,15 @@ def test_rounds_and_unreached_depths_cost_no_fit(family, fits, monkeypatch):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_predictions_with_gaps_and_weights_equal_a_fit_of_each_setting(family):
+def test_predictions_with_gaps_equal_a_fit_of_each_setting(family):
     grid = GRIDS[family]
     if family == "random_forest":
-        # With one feature, no two splits tie.
+        # `max_features` is left to scikit-learn. With one feature, no two splits tie.
         grid = {"n_estimators": [2, 3], "max_depth": [2, 5], "min_samples_split": [20, 60]}
+        grid["max_features"] = [1]
     table = GAPPY[:400, : 1 if family == "random_forest" else None]
-    options = {"weights": 1 + np.arange(400) % 3, "seed": 3}
-    for setting, predicted in grid_predictions(family, grid, table, Y[:400], table, **options):
-        fitted = fit_family(family, setting, table, Y[:400], **options)
+    for setting, predicted in grid_predictions(family, grid, table, Y[:400], table, seed=3):
+        fitted = fit_family(family, setting, table, Y[:400], seed=3)
         np.testing.assert_allclose(predicted, fitted.predict(table), atol=1e-4)
 
 
