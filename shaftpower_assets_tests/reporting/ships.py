@@ -1,5 +1,7 @@
 """Results for simulated ships, made by the pipeline's own functions but without Dagster."""
 
+import io
+
 import pandas as pd
 
 from shaftpower_assets.attribution.ranks import block_sums, rank_table
@@ -10,6 +12,8 @@ from shaftpower_assets.models.methods import fit_vessel, fit_voyage
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.settings.vessel import VesselSettings
 
+AWKWARD_NAMES = ["<script>alert(1)</script>", "=1+1", r"$\x$", "../x", '"><img src=x>', "航海"]
+
 PRICED = VesselSettings.model_validate(
     {
         "simulated": True,
@@ -19,14 +23,14 @@ PRICED = VesselSettings.model_validate(
 )
 
 
-def results_of(rows, events=(), settings=PRICED, own_models=2, fit=fit_vessel):
+def results_of(rows, events=(), settings=PRICED, own_models=2):
     """The report's inputs. To save time, only the last `own_models` voyages get a model."""
     voyages = dict(list(rows.groupby("voyage", sort=False)))
     validated = {name: validate(part) for name, part in voyages.items()}
     engineered = {name: engineer(part.rows, settings) for name, part in validated.items()}
     table = pd.concat([part.table for part in engineered.values()], ignore_index=True)
     events = tuple(Event(day=day, kind=kind) for day, kind in events)
-    vessel = fit(table, events, settings)
+    vessel = fit_vessel(table, events, settings)
     shap = vessel.model.attribute(table)
 
     by_voyage = table.groupby("voyage", sort=False)
@@ -69,3 +73,7 @@ def results_of(rows, events=(), settings=PRICED, own_models=2, fit=fit_vessel):
         feature_ranks=ranks("feature"),
         factor_ranks=ranks("factor"),
     )
+
+
+def read_csv(files, name):
+    return pd.read_csv(io.BytesIO(files[name]), dtype={"voyage": str})

@@ -132,7 +132,7 @@ def _finding(score: pd.Series, overall: pd.DataFrame) -> str:
 def _with_averages(by_voyage: pd.DataFrame, overall: pd.DataFrame) -> pd.DataFrame:
     """As the paper's Table 9: each voyage's own model, their average, and the vessel's model."""
     averages = by_voyage.groupby("split", as_index=False)[list(SCORES)].mean()
-    parts = [by_voyage, averages.assign(voyage="average of voyages"), overall]
+    parts = [by_voyage, averages.assign(voyage="Average"), overall]
     table = pd.concat([part for part in parts if len(part)] or [overall], ignore_index=True)
     return (
         table[CSV_COLUMNS.split()].astype({"rows": float}).round({"rows": 0}).astype({"rows": int})

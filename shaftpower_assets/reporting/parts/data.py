@@ -111,24 +111,24 @@ def _findings_grid(findings: pd.DataFrame) -> Grid:
     groups = findings.groupby(["field", "rule", "action"], dropna=False)
     kinds = findings.assign(cases=groups["rule"].transform("size")).loc[groups.head(1).index]
     kinds = kinds.sort_values("cases", ascending=False, kind="stable")
-    places = [
-        f"{file}, row {row:.0f}" if pd.notna(row) else file
-        for file, row in kinds[["file", "row"]].to_numpy()
-    ]
     kinds = kinds.assign(
         field=kinds["field"].map(statistics.field_label, na_action="ignore"),
         rule=kinds["rule"].map(heading),
-        action=kinds["action"].map(heading),
-        place=places,
+        remark=[_first_case(finding) for finding in kinds.to_dict("records")],
     )
     columns = {
-        "field": Column("Measurement"),
         "rule": Column("Finding"),
-        "cases": Column("Listed", number),
-        "action": Column("What it means"),
-        "place": Column("First case"),
+        "field": Column("Measurement"),
+        "cases": Column("Cases listed", number),
     }
     return Grid.of(kinds, columns)
+
+
+def _first_case(finding: dict) -> str:
+    if pd.isna(finding["file"]):
+        return finding["action"]
+    row = f", row {finding['row']:.0f}" if pd.notna(finding["row"]) else ""
+    return f"First in {finding['file']}{row}. {finding['action']}"
 
 
 def _route(table: pd.DataFrame, gallery: Gallery) -> Picture | None:

@@ -103,7 +103,7 @@ def _overview(
     swarm = gallery.add(
         "beeswarm",
         "Which way it pushes",
-        "A dot for each row of data. Dots right of zero added power.",
+        "Dots right of zero added power. The palest had no reading.",
         attribution.beeswarm,
         inputs=inputs,
         effects_kw=effects_kw.set_axis(labels, axis=1),

@@ -57,14 +57,13 @@ def _events_grid(events: pd.DataFrame) -> Grid:
         date=events["date"].map(day),
         event=events["event"].map(heading),
         interval=intervals,
-        note=events["note"].map(with_days, na_action="ignore"),
+        remark=events["note"].map(with_days, na_action="ignore"),
     )
     columns = {
         "date": Column("Date"),
         "event": Column("Event"),
         "speed_change_pct": Column("Speed, %", lambda change: signed(change, 1)),
         "interval": Column("90% interval", str),
-        "note": Column("Note"),
     }
     return Grid.of(listed[::-1], columns)
 

@@ -37,13 +37,15 @@ class Grid:
 
     columns: list[Column]
     rows: list[tuple[str, ...]]
+    remarks: list[str]  # a line of prose under each row, or ""
 
     @classmethod
     def of(cls, table: pd.DataFrame, columns: Mapping[str, Column]) -> "Grid":
-        """Those of `columns` in which the table has any value."""
+        """Those of `columns` in which the table has any value, and its `remark` column if any."""
         filled = {name: c for name, c in columns.items() if name in table and table[name].count()}
         cells = [map(column.text, table[name]) for name, column in filled.items()]
-        return cls(list(filled.values()), list(zip(*cells, strict=True)))
+        remarks = table["remark"].fillna("").tolist() if "remark" in table else [""] * len(table)
+        return cls(list(filled.values()), list(zip(*cells, strict=True)), remarks)
 
 
 def with_columns(table: pd.DataFrame, promised: str) -> pd.DataFrame:

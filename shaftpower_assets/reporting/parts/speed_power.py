@@ -42,9 +42,7 @@ def speed_power_part(results: VesselResults) -> Part:
         for _, at_draft in cells.groupby("draft_m", dropna=False)
         if at_draft["in_range"].any()
     ]
-    drafts = {panel.draft: panel.draft for panel in panels}
-    shown = {"panels": panels, "drafts": drafts, "conditions": table.conditions}
-    return Part(_finding(usual), tables, shown)
+    return Part(_finding(usual), tables, {"panels": panels, "conditions": table.conditions})
 
 
 def _panel(cells: pd.DataFrame, is_usual: bool) -> Panel:

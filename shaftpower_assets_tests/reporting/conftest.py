@@ -1,0 +1,25 @@
+import pytest
+
+from shaftpower_assets.reporting.vessel_report import render_vessel
+from shaftpower_assets.simulation.ship import simulate
+from shaftpower_assets.storage.shelf import Shelf
+from shaftpower_assets_tests.reporting.ships import AWKWARD_NAMES, results_of
+
+
+@pytest.fixture(scope="session")
+def results():
+    """Sixteen months with one cleaning. The first voyages' names look like code."""
+    ship = simulate(voyages=24, rows=11_500)
+    names = dict(zip(ship.rows["voyage"].unique(), AWKWARD_NAMES, strict=False))
+    rows = ship.rows.replace({"voyage": names}).iloc[::2]
+    return results_of(rows.assign(period_h=2 * rows["period_h"]), ship.events.to_numpy())
+
+
+@pytest.fixture(scope="session")
+def figure_shelf(tmp_path_factory):
+    return Shelf(tmp_path_factory.mktemp("figures"))
+
+
+@pytest.fixture(scope="session")
+def rendered(results, figure_shelf):
+    return render_vessel(results, figure_shelf)

@@ -1,0 +1,187 @@
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shaftpower_assets.intake.records import Refusal, VesselIntake
+from shaftpower_assets.models import paper
+from shaftpower_assets.reporting.figures import gallery
+from shaftpower_assets.reporting.inputs import VesselResults
+from shaftpower_assets.reporting.parts.accuracy import caution
+from shaftpower_assets.reporting.parts.bridge import rounded_to_sum
+from shaftpower_assets.reporting.parts.data import left_out
+from shaftpower_assets.reporting.vessel_report import render_vessel
+from shaftpower_assets.settings.vessel import VesselSettings
+from shaftpower_assets.simulation.ship import simulate
+from shaftpower_assets_tests.reporting.ships import read_csv, results_of
+
+PROMISED_COLUMNS = {
+    "metrics.csv": "voyage model split rows r2 rmse_kw mae_kw mape_pct",
+    "row_accounting.csv": "voyage outcome rows",
+    "voyage_bridge.csv": "voyage line mean_kw",
+    "hull_condition.csv": "date speed_loss_pct low_pct high_pct",
+    "speed_power_table.csv": "speed_kn draft_m beaufort predicted_kw low_kw high_kw in_range",
+    "data_findings.csv": "voyage file row time field value rule action",
+}
+PAPER_FIGURES = {"beeswarm", "mean_abs_shap", "waterfall", "ranks_by_voyage_voyage_model", "route"}
+PAPER_FIGURES |= {
+    f"{kind}_{place}"
+    for kind in ("dependence", "partial_dependence", "interaction")
+    for place in (1, 2, 3)
+}
+NO_MODEL = {"model": None, "shap": None, "no_model_reason": "The model needs 30 rows"} | {
+    name: pd.DataFrame()
+    for name in ("metrics", "search", "held_out", "feature_ranks", "factor_ranks")
+}
+
+
+def words(report):
+    """The page's text, checked for what a missing value must never look like."""
+    body = re.search("<body>(.*)<footer>", report.files["report.html"].decode(), re.DOTALL)[1]
+    text = " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
+    assert not re.search(r"\b(nan|NaN|NaT|None|inf)\b", text)
+    return text
+
+
+def assert_promised_columns(report):
+    for name, columns in PROMISED_COLUMNS.items():
+        assert list(read_csv(report.files, name))[: len(columns.split())] == columns.split()
+
+
+def assert_has_the_papers_outputs(report):
+    assert {f"figures/{name}.png" for name in PAPER_FIGURES} <= report.files.keys()
+    for number in (3, 4, 5, 7, 8, 9):
+        (name,) = [name for name in report.files if name.startswith(f"table_{number}_")]
+        assert len(read_csv(report.files, name))
+
+
+def test_every_promised_file_is_there_and_every_link_leads_to_one(rendered):
+    assert_promised_columns(rendered)
+    assert_has_the_papers_outputs(rendered)
+    links = set(re.findall('<a href="([^#"]+)"', rendered.files["report.html"].decode()))
+    rank_tables = {"voyage_rank_table.csv", "voyage_factor_table.csv"}  # their own assets' files
+    assert links - rank_tables <= rendered.files.keys()
+    assert {name for name in rendered.files if name.endswith(".csv")} <= links
+
+
+def test_the_summary_tells_the_simulated_ships_story(rendered, results):
+    summary, text = rendered.summary, words(rendered)
+    assert summary.top_factors[0] == "speed"
+    assert -4 < summary.speed_loss_pct < -1
+    assert (summary.rows_received, summary.rows_used) == (len(results.raw), len(results.table))
+    error = results.held_out["predicted_kw"] / results.held_out["shaft_power_kw"] - 1
+    assert f"{100 * error.abs().mean():.1f}% error" in text
+    assert "Simulated ship" in text
+    assert "Standard method" in text
+    assert "rough guide" not in text
+
+
+def test_the_papers_data_tables_hold_the_right_figures(rendered, results):
+    def figures(name):
+        return read_csv(rendered.files, name).set_index("field").loc["water_depth_m"]
+
+    raw, used = (rows["water_depth_m"].to_numpy() for rows in (results.raw, results.table))
+    assert figures("table_3_rows_received.csv")["mean"] == pytest.approx(np.nanmean(raw))
+    assert figures("table_4_missing_values.csv")["missing_rows"] == np.isnan(raw).sum() > 0
+    assert figures("table_5_rows_used.csv")["std"] == pytest.approx(np.nanstd(used, ddof=1))
+
+
+def test_the_bridge_sums_in_its_csv(rendered):
+    lines = read_csv(rendered.files, "voyage_bridge.csv")
+    kw = lines.pivot(index="voyage", columns="line", values="mean_kw")
+    assert "'=1+1" in kw.index
+    np.testing.assert_allclose(kw.drop(columns="measured").sum(axis=1), kw["measured"], atol=1e-5)
+
+
+def test_rounding_keeps_a_column_summing():
+    *terms, total = rounded_to_sum(np.array([100.4, 0.4, 0.4, -0.1]), 0)
+    assert (terms, total) == ([100, 1, 0, 0], 101)
+
+
+def test_only_changed_figures_are_redrawn(rendered, results, figure_shelf, monkeypatch):
+    drawn, to_png = [], gallery.to_png
+
+    def counted(draw, *arguments, **plotted):
+        drawn.append(draw.__name__)
+        return to_png(draw, *arguments, **plotted)
+
+    monkeypatch.setattr(gallery, "to_png", counted)
+    assert render_vessel(results, figure_shelf).files == rendered.files
+    assert drawn == []
+
+    moved = results.table.assign(latitude_deg=results.table["latitude_deg"] + 1)
+    report = render_vessel(replace(results, table=moved), figure_shelf)
+    assert drawn == ["route"]
+    assert len(report.shelf_names - rendered.shelf_names) == 1
+
+
+def test_the_papers_method_gets_the_same_outputs_and_both_scores(figure_shelf, monkeypatch):
+    monkeypatch.setattr(paper, "GRIDS", {"random_forest": {"n_estimators": [10]}})
+    results = results_of(simulate(3, 1200).rows, settings=VesselSettings(method="paper"))
+    report = render_vessel(results, figure_shelf)
+    assert_has_the_papers_outputs(report)
+    text = words(report)
+    assert re.search(r"On later voyages.*? against [\d.]+% on the paper's random rows", text)
+    assert "The paper's method" in text
+    assert "Simulated" not in text
+    assert "Fuel, CO₂ and money need fuel.sfoc_g_per_kwh" in text
+    assert report.summary.hull_advice == "not enough data"
+    assert report.summary.speed_loss_pct is None
+
+
+def test_a_ship_with_only_time_power_and_speed(figure_shelf):
+    bare = ["time", "voyage", "period_h", "shaft_power_kw", "speed_over_ground_kn"]
+    report = render_vessel(results_of(simulate(1, 300).rows[bare], own_models=0), figure_shelf)
+    assert_promised_columns(report)
+    text = words(report)
+    assert "There is no route map" in text
+    assert "rough guide" in text
+    assert report.summary.later_voyages_mape_pct is None
+
+
+def test_without_a_model_the_hull_is_still_judged(results, figure_shelf, rendered):
+    report = render_vessel(replace(results, **NO_MODEL), figure_shelf)
+    assert_promised_columns(report)
+    assert report.summary.speed_loss_pct == rendered.summary.speed_loss_pct
+    assert report.summary.top_factors == ()
+    assert "The model needs 30 rows." in words(report)
+    assert "There is no bridge, because the ship has no model." in words(report)
+
+
+def test_a_ship_whose_every_file_was_refused(figure_shelf):
+    intake = VesselIntake(refusals=[Refusal(file="ship/log.csv", reason="It has no power")])
+    empty = dict.fromkeys(["raw", "table", "accounting", "findings"], pd.DataFrame())
+    results = VesselResults(vessel="ship", settings=VesselSettings(), intake=intake, **empty)
+    report = render_vessel(results, figure_shelf)
+    assert_promised_columns(report)
+    assert "ship/log.csv: It has no power." in words(report)
+    assert report.summary.left_out == 1
+
+
+def test_a_voyage_with_no_usable_row_is_listed_with_its_reason(results):
+    rows = [("1", "used", 9), ("2", "used", 0), ("2", "speeds disagree", 9), ("2", "duplicate", 1)]
+    accounting = pd.DataFrame(
+        [*rows, ("", "unreadable time", 1)], columns=["voyage", "outcome", "rows"]
+    )
+    ((name, reason),) = left_out(replace(results, accounting=accounting))
+    assert name == "Voyage 2"
+    assert "speeds disagree" in reason
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ({"r2": 0.22}, "explains only 22%"),
+        ({"r2": -3.0}, "explains none"),
+        ({"mape_pct": 31.0}, "misses by 31%"),
+        ({"rows": 12}, "only 12 rows"),
+        ({"split": "later_block"}, "not been tested on a later voyage"),
+    ],
+)
+def test_a_weak_model_gets_a_warning(change, warning):
+    good = {"split": "later_voyages", "rows": 500, "r2": 0.9, "mape_pct": 4.0}
+    assert caution(pd.Series(good)) == ""
+    assert warning in caution(pd.Series(good | change))
