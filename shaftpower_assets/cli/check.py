@@ -104,7 +104,7 @@ def _show_rows(shown: Preview) -> list[str]:
     """Print the voyages, findings and counts. Returns the faults that need a setting."""
     rows = shown.rows
     for note in shown.read.notes:
-        say(f"{note}\n")
+        say(f"{printable(note)}\n")
     keys = [key for key in ("vessel", "voyage") if key in rows]
     voyages = rows.groupby(keys, observed=True)["time"].agg(["count", "min", "max"]).reset_index()
     voyages = voyages[voyages["count"] > 0].sort_values([*keys[:-1], "min"])

@@ -217,6 +217,6 @@ def _write_events(draft: Draft, event_logs: dict[Path, set[str]]) -> None:
         draft.lines += ["", "[events.codes]"]
         choices = quoted("|".join([*events.KINDS, "ignore"]))
         draft.decide(
-            f"Say what these events are: {', '.join(codes)}.",
+            f"Say what these events are: {', '.join(map(quoted, codes))}.",
             *(f"{quoted(code)} = {choices}" for code in codes),
         )

@@ -42,7 +42,7 @@ def read_shared(
     before, stored = {file.name: file for file in previous.files} if previous else {}, shelf.names()
     reader = FolderReader(inbox, None, settings, PartStore(shelf))
     read = reader.read(files, list(before.values()), stored)
-    folders = {path.name for path in inbox.iterdir()}
+    folders = {path.name for path in inbox.iterdir()} if files else set()
     shares: dict[str | None, list[object]] = defaultdict(list)
     for file in read:
         for part in file.contents.parts:
