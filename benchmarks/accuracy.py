@@ -34,8 +34,8 @@ from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.ship import SimulatedShip, simulate
 
 POWER = "shaft_power_kw"
-# Development used seeds 0 to 2.
-FRESH_SEEDS = (101, 102, 103, 104, 105)
+# None of these was used in developing the method.
+FRESH_SEEDS = (201, 202, 203, 204, 205)
 SIMULATED_ROWS = 20_000
 SIMULATED_TEST_VOYAGES = 4
 REAL_TEST_VOYAGES = {"bulk-carrier": 8, "container-fleet": 2}
@@ -92,7 +92,7 @@ def forecasts(fleet: Mapping[object, Ship], voyages: int, pooled: bool) -> Itera
                 if pooled or label == "Standard":
                     model = standard.select(table, events, sisters, seed=0, threads=1).model
                     predictions[label] = model.predict_interval(test)
-            # No forecast, but a bound: what remains is noise that these predictors cannot explain.
+            # No forecast: it shows how much error is left when even the drift is known.
             predictions["Standard, with hindsight"] = {"predicted_kw": ship.model.predict(test)}
             for label, columns in predictions.items():
                 scored = test[["period_h", POWER]].assign(voyage=f"{name}/{voyage}", ship=name)

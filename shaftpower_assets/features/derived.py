@@ -7,6 +7,9 @@ from shaftpower_assets.features import physics
 
 SPEED_SOURCES = ("the speed log", "ground speed less current", "ground speed")
 
+# A reported true wind is a hindcast or a daily estimate, while the anemometer was there.
+ANEMOMETER_SHARE = 0.7
+
 _COMPASS_OF = {
     "wind_angle_deg": "wind_from_deg",
     "wave_angle_deg": "wave_from_deg",
@@ -85,21 +88,26 @@ def _loading(rows: pd.DataFrame) -> Columns:
 
 
 def _wind(rows: pd.DataFrame, angle_deg: np.ndarray, ground_speed_kn: np.ndarray) -> Columns:
-    """True wind as reported, else from the anemometer."""
+    """True wind as reported, from the anemometer, or from both where there are both."""
     speed_ms = values(rows, "wind_speed_ms").copy()
     angle_deg = angle_deg.copy()
     apparent_ms = values(rows, "apparent_wind_speed_ms")
     apparent_deg = values(rows, "apparent_wind_angle_deg")
-    derive = np.isnan(speed_ms + angle_deg) & ~np.isnan(apparent_ms + apparent_deg)
-    speed_ms[derive], angle_deg[derive] = physics.true_wind(
-        apparent_ms[derive], apparent_deg[derive], ground_speed_kn[derive] * physics.KNOT_MS
+    is_measured = ~np.isnan(apparent_ms + apparent_deg + ground_speed_kn)
+    measured = physics.true_wind(
+        apparent_ms[is_measured],
+        apparent_deg[is_measured],
+        ground_speed_kn[is_measured] * physics.KNOT_MS,
+    )
+    speed_ms[is_measured], angle_deg[is_measured] = physics.blended_wind(
+        measured, (speed_ms[is_measured], angle_deg[is_measured]), ANEMOMETER_SHARE
     )
     return {
         "wind_speed_ms": speed_ms,
         "wind_angle_deg": angle_deg,
         "wind_off_bow_deg": physics.off_bow_deg(angle_deg),
         # Derived wind moves with the ship's speed, so models must be able to tell it apart.
-        "wind_is_derived": np.where(np.isnan(speed_ms), np.nan, derive),
+        "wind_is_derived": np.where(np.isnan(speed_ms), np.nan, is_measured),
     }
 
 

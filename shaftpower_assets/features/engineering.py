@@ -55,7 +55,7 @@ def _standard_notes(table: pd.DataFrame) -> list[str]:
     sources = ", else ".join(SPEED_SOURCES[index] for index in np.unique(speed_sources(table)))
     notes = [f"Speed through water is taken from {sources}."]
     if "wind_is_derived" in table and table["wind_is_derived"].any():
-        notes.append("Where true wind is not reported, it is worked out from the apparent wind.")
+        notes.append("True wind is worked out from the apparent wind, with any reported true wind.")
     compass = available(table, ["wind_from_deg", "wave_from_deg", "current_towards_deg"])
     if compass and not available(table, ["heading_deg"]):
         notes.append("There is no heading, so compass directions cannot be related to the bow.")

@@ -15,16 +15,19 @@ SEA_DENSITY_KG_M3 = 1025.0
 # The upper limit of forces 0 to 11.
 BEAUFORT_LIMITS_MS = (0.2, 1.5, 3.3, 5.4, 7.9, 10.7, 13.8, 17.1, 20.7, 24.4, 28.4, 32.6)
 
+# Speed in m/s, and the angle from the bow that it comes from.
+Wind = tuple[np.ndarray, np.ndarray]
+
 
 def relative_angle_deg(compass_deg: ArrayLike, heading_deg: ArrayLike) -> np.ndarray:
     """A compass direction as seen from the bow, 0-360°."""
     # Rounded, so that turning both by one angle gives the same bits.
-    return np.round(_wrapped_deg(np.subtract(compass_deg, heading_deg)), 6)
+    return np.round(_wrapped_deg(np.subtract(compass_deg, heading_deg)), 9)
 
 
 def off_bow_deg(relative_deg: ArrayLike) -> np.ndarray:
     """An angle folded to 0-180°, so that port and starboard are alike."""
-    return np.round(180 - np.abs(180 - _wrapped_deg(relative_deg)), 6)
+    return np.round(180 - np.abs(180 - _wrapped_deg(relative_deg)), 9)
 
 
 def _wrapped_deg(angle_deg: ArrayLike) -> np.ndarray:
@@ -34,12 +37,19 @@ def _wrapped_deg(angle_deg: ArrayLike) -> np.ndarray:
 
 def true_wind(
     apparent_speed_ms: ArrayLike, apparent_angle_deg: ArrayLike, ground_speed_ms: ArrayLike
-) -> tuple[np.ndarray, np.ndarray]:
-    """The true wind's speed in m/s, and the angle from the bow that it comes from."""
+) -> Wind:
+    """The wind over the ground, from the wind that is felt on board."""
     angle = np.radians(apparent_angle_deg)
     ahead = np.multiply(apparent_speed_ms, np.cos(angle)) - ground_speed_ms
     abeam = np.multiply(apparent_speed_ms, np.sin(angle))
     return np.hypot(ahead, abeam), _wrapped_deg(np.degrees(np.arctan2(abeam, ahead)))
+
+
+def blended_wind(first: Wind, second: Wind, share_of_first: float) -> Wind:
+    """The weighted mean of two winds as vectors; the first alone where the second is missing."""
+    one, other = (speed_ms * np.exp(1j * np.radians(deg)) for speed_ms, deg in (first, second))
+    mean = np.where(np.isnan(other), one, share_of_first * one + (1 - share_of_first) * other)
+    return np.abs(mean), _wrapped_deg(np.angle(mean, deg=True))
 
 
 def current_components_kn(

@@ -43,8 +43,11 @@ class Scale(BaseModel, frozen=True):
         on_record = np.nan_to_num(values(table, "days_on_record"))
         age_days = values(table, "days_since_cleaning")
         guessed_days = np.maximum(on_record + UNKNOWN_HULL_AGE_DAYS, 0)
+        # Ground speed, which is their sum, stays as it is where the floor raises the speed.
+        raised_kn = np.maximum(_LEAST_SPEED_KN - values(table, "speed_kn"), 0)
         return filled | {
-            "speed_kn": np.maximum(values(table, "speed_kn"), _LEAST_SPEED_KN),
+            "speed_kn": values(table, "speed_kn") + raised_kn,
+            "current_along_kn": filled["current_along_kn"] - raised_kn,
             "days_on_record": on_record,
             "days_since_cleaning": np.where(np.isnan(age_days), guessed_days, age_days),
             **{term.angle: values(table, term.angle) for term in TERMS.values() if term.angle},

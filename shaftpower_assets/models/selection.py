@@ -7,6 +7,7 @@ favoured. So no score comes from rows that fitting, selection or calibration saw
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,8 +62,8 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
 
 LEAST_ROWS = 15
 MAX_TREE_BLOCKS = 2000
-# Trees must beat the bare law by this share of its error, or the simpler model stays.
-REQUIRED_GAIN = 0.02
+# Trees must beat the bare law by this many standard errors, or the simpler model stays.
+REQUIRED_STANDARD_ERRORS = 2.0
 _OUTLIER_SIGMAS = 3.0
 
 
@@ -124,6 +125,10 @@ class Fold:
     def measured_kw(self) -> np.ndarray:
         return self.test["shaft_power_kw"].to_numpy(float)
 
+    @cached_property
+    def summed_errors_kw(self) -> np.ndarray:
+        return np.abs(self.predicted_kw - self.measured_kw).sum(axis=1)
+
 
 def earlier(rows: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["time"] < test["time"].iloc[0]]
@@ -151,16 +156,31 @@ def forward_folds(
 
 def errors_kw(folds: Sequence[Fold]) -> np.ndarray:
     """Each candidate's mean absolute error."""
-    total_kw = sum(np.abs(fold.predicted_kw - fold.measured_kw).sum(axis=1) for fold in folds)
-    return np.divide(total_kw, sum(len(fold.test) for fold in folds))
+    return np.sum([fold.summed_errors_kw for fold in folds], axis=0) / _rows(folds).sum()
 
 
-def choose(folds: Sequence[Fold], family: str | None = None) -> int:
-    """The index of the best candidate, among all or within one family."""
-    errors = errors_kw(folds) if folds else np.ones(len(CANDIDATES))
-    errors[0] *= 1 - REQUIRED_GAIN
-    allowed = [index for index, c in enumerate(CANDIDATES) if family in (None, c.family)]
-    return min(allowed, key=lambda index: errors[index])
+def choose(folds: Sequence[Fold]) -> int:
+    """The index of the best candidate among the bare law and those that clearly beat it."""
+    if len(folds) < 2:
+        return 0
+    # A stretch's rows err together, so the stretches are the sample.
+    sums_kw, rows = np.array([fold.summed_errors_kw for fold in folds]), _rows(folds)
+    gains_kw = sums_kw[:, :1] - sums_kw
+    total_kw = gains_kw.sum(axis=0)
+    scatter_kw = gains_kw - np.outer(rows / rows.sum(), total_kw)
+    standard_error_kw = np.sqrt(len(folds)) * scatter_kw.std(axis=0, ddof=1)
+    is_clear = total_kw > REQUIRED_STANDARD_ERRORS * standard_error_kw
+    return int(np.argmax(np.where(is_clear, total_kw, 0)))
+
+
+def best_of(family: str, folds: Sequence[Fold]) -> int:
+    """The index of one family's best candidate."""
+    members = [index for index, candidate in enumerate(CANDIDATES) if candidate.family == family]
+    return members[np.argmin(errors_kw(folds)[members]) if folds else 0]
+
+
+def _rows(folds: Sequence[Fold]) -> np.ndarray:
+    return np.array([len(fold.test) for fold in folds])
 
 
 def calibrate(folds: Sequence[Fold], chosen: int) -> Interval:

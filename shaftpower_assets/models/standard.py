@@ -108,7 +108,7 @@ def _scored(selected: Selected, voyage: str, rivals: Mapping[str, baselines.Base
     predictions = {STANDARD: held_out["predicted_kw"].to_numpy()}
     for family in dict.fromkeys(candidate.family for candidate in CANDIDATES):
         predictions[family] = np.concatenate(
-            [fold.predicted_kw[selection.choose(before, family)] for fold, before in scored]
+            [fold.predicted_kw[selection.best_of(family, before)] for fold, before in scored]
         )
     for name, rival in rivals.items():
         predictions[name] = np.concatenate(

@@ -35,18 +35,19 @@ def test_speed_is_the_log_else_ground_less_current_else_ground():
     assert "the speed log, else ground speed less current, else ground speed" in result.notes[0]
 
 
-def test_true_wind_is_derived_only_where_it_is_not_reported():
+def test_true_wind_comes_from_the_anemometer_the_report_or_both():
     table = add_features(
         log(
             speed_over_ground_kn=8 / KNOT_MS,
-            apparent_wind_speed_ms=10,
+            apparent_wind_speed_ms=[10, NAN, 10],
             apparent_wind_angle_deg=360 - 36.87,
-            wind_speed_ms=[NAN, 7],
-            wind_angle_deg=[NAN, 45],
+            wind_speed_ms=[NAN, 7, 16],
+            wind_angle_deg=[NAN, 45, 270],
         )
     )
-    assert list(table["wind_speed_ms"]) == pytest.approx([6, 7], abs=1e-3)
-    assert list(table["wind_off_bow_deg"]) == pytest.approx([90, 45], abs=0.01)
+    assert list(table["wind_speed_ms"]) == pytest.approx([6, 7, 0.7 * 6 + 0.3 * 16], abs=1e-3)
+    assert list(table["wind_off_bow_deg"]) == pytest.approx([90, 45, 90], abs=0.01)
+    assert table["WIND_SPEED"][2] == 16
 
 
 def test_the_papers_predictors_worked_by_hand():

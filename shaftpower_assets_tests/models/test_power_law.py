@@ -43,7 +43,8 @@ def test_power_rises_with_speed_even_when_the_data_says_otherwise():
 @pytest.mark.parametrize("candidate", CANDIDATES[::2], ids=lambda candidate: candidate.family)
 def test_power_never_falls_as_speed_rises_whatever_is_held_fixed(candidate):
     """Sweeps the raw speeds, so that true wind and current are derived afresh at each."""
-    training = Training.of(engineered(simulated().rows), [])
+    # Without the anemometer, the trees get to learn from the wind.
+    training = Training.of(engineered(simulated().rows.drop(columns="apparent_wind_speed_ms")), [])
     # Large, erratic residuals make trees with steep steps.
     erratic = np.random.default_rng(0).normal(0, 1, len(training.residuals))
     model = replace(training, residuals=erratic).fit(candidate, seed=0)
@@ -51,11 +52,12 @@ def test_power_never_falls_as_speed_rises_whatever_is_held_fixed(candidate):
     sample = simulated().rows.query("shaft_power_kw > 0").sample(40, random_state=0)
     rows = sample.loc[sample.index.repeat(len(speeds_kn))].reset_index(drop=True)
     ground, water = "speed_over_ground_kn", "speed_through_water_kn"
-    for absent in ([], ["wind_speed_ms"], ["heading_deg"], [water], [ground, "wind_from_deg"]):
+    anemometer = "apparent_wind_speed_ms"
+    for absent in ([], ["wind_speed_ms"], ["heading_deg"], [anemometer], [water], [ground]):
         for swept in ([ground], [water], [ground, water]):
             faster = rows.assign(**dict.fromkeys(swept, np.tile(speeds_kn, len(sample))))
             power_kw = model.predict(add_features(faster.drop(columns=absent)))
-            assert np.diff(power_kw.reshape(len(sample), -1)).min() > -1e-3
+            assert np.diff(power_kw.reshape(len(sample), -1)).min() > -1e-5
 
 
 def test_head_seas_and_head_wind_cost_more_than_following_ones():
