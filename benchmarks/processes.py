@@ -48,7 +48,7 @@ def simulated_inbox(
     """Write `ship-0` and so on. Gives where the last voyages' files wait, and where they go."""
     for number in range(vessels):
         write_ship(simulate(voyages, rows, seed=100 + number), data / "inbox" / f"ship-{number}")
-    for noon_reports in data.glob("inbox/*/noon/*") if held_back else ():
+    for noon_reports in data.glob("inbox/*/noon_reports.csv") if held_back else ():
         noon_reports.unlink()  # they cover the voyages held back too
     backdate(data / "inbox")
     logs = sorted(data.glob("inbox/ship-0/log/*"))

@@ -183,5 +183,7 @@ def main() -> None:
     try:
         app()
     except (ShaftpowerError, OSError) as error:
-        print(error, file=sys.stderr)
+        from shaftpower_assets.cli.terminal import say
+
+        say(str(error), stderr=True)
         sys.exit(1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from rich.table import Table
 
-from shaftpower_assets.cli.terminal import console, say
+from shaftpower_assets.cli.terminal import console, printable, say
 from shaftpower_assets.columns import COLUMNS, POWER
 from shaftpower_assets.errors import InputError
 from shaftpower_assets.intake.derivation import FUEL_RATE
@@ -54,11 +54,6 @@ def check_file(path: Path, settings: VesselSettings, as_csv: bool) -> int:
     return 1 if faults else 0
 
 
-def printable(text: str) -> str:
-    """Without the control characters by which a cell could drive the terminal."""
-    return "".join(letter if letter.isprintable() else "�" for letter in text)
-
-
 def _show(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(title=title, title_justify="left", box=None, pad_edge=False)
     for header in headers:
@@ -97,14 +92,14 @@ def _show_columns(found: Survey) -> None:
         rows.append((headers, reading.column, *how, extent, f"{len(values) - len(known):,}"))
     _show("Columns", ["header", "read as", "unit", "unit from", "range", "missing"], rows)
     if found.unused_headers:
-        say(f"Ignored: {printable(', '.join(found.unused_headers))}\n")
+        say(f"Ignored: {', '.join(found.unused_headers)}\n")
 
 
 def _show_rows(shown: Preview) -> list[str]:
     """Print the voyages, findings and counts. Returns the faults that need a setting."""
     rows = shown.rows
     for note in shown.read.notes:
-        say(f"{printable(note)}\n")
+        say(f"{note}\n")
     keys = [key for key in ("vessel", "voyage") if key in rows]
     voyages = rows.groupby(keys, observed=True)["time"].agg(["count", "min", "max"]).reset_index()
     voyages = voyages[voyages["count"] > 0].sort_values([*keys[:-1], "min"])
@@ -119,7 +114,7 @@ def _show_rows(shown: Preview) -> list[str]:
         examples = group.sort_values("row").head(_EXAMPLES_OF_A_RULE)
         say(f"{rule}: {len(group):,}. {group['action'].iloc[0]}")
         for example in examples.itertuples():
-            say(f"  row {example.row}: {example.field} {printable(example.value)}")
+            say(f"  row {example.row}: {example.field} {example.value}")
     dropped = rows["outcome"][rows["outcome"] != ""].value_counts()
     for result in results:
         dropped = dropped.add(result.accounting.set_index("outcome")["rows"], fill_value=0)

@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Column, Table
 from upath import UPath
 
-from shaftpower_assets.cli.terminal import console
+from shaftpower_assets.cli.terminal import console, printable
 from shaftpower_assets.orchestration.state import VesselState
 
 
@@ -40,8 +40,8 @@ def print_ranks(vessel: VesselState, rank_csv: Path | UPath) -> None:
     kind = "simulated ship, " if settings.simulated else ""
     table = Table(
         "Feature",
-        *(Column(header, justify="right", no_wrap=True) for header in ("kW", *columns)),
-        title=f"{vessel.name}: ranks by voyage ({kind}{settings.method} method)",
+        *(Column(printable(header), justify="right", no_wrap=True) for header in ("kW", *columns)),
+        title=f"{printable(vessel.name)}: ranks by voyage ({kind}{settings.method} method)",
         caption=f"1 moved power most. kW is the mean |SHAP| over all voyages. "
         f"Showing the latest {len(voyages)} of {len(bases.keys() - {'all'})} voyages.",
         box=box.SIMPLE_HEAD,

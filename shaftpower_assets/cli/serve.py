@@ -26,7 +26,8 @@ def serve_ui(deployment: Deployment, port: int, definitions: Path | None) -> NoR
         folder.inbox.mkdir(parents=True, exist_ok=True)
     print(f"Dagster's UI will be at http://{LOOPBACK}:{port}, watching {folder.inbox}")
     code = ["-f", str(definitions)] if definitions else ["-m", "shaftpower_assets.definitions"]
-    _become(deployment, "dagster", "dev", *code, "--host", LOOPBACK, "--port", str(port))
+    address = ["--host", LOOPBACK, "--port", str(port)]
+    _become(deployment, "dagster", "dev", *code, *address, "--log-level", "warning")
 
 
 def serve_worker(deployment: Deployment) -> NoReturn:

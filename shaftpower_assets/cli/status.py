@@ -6,7 +6,7 @@ from dataclasses import asdict
 from rich import box
 from rich.table import Table
 
-from shaftpower_assets.cli.terminal import console, say
+from shaftpower_assets.cli.terminal import console, printable, say
 from shaftpower_assets.orchestration.arrivals import look_at_inbox
 from shaftpower_assets.orchestration.planner import Request, plan
 from shaftpower_assets.orchestration.state import survey
@@ -42,7 +42,8 @@ def show_status(deployment: Deployment, as_json: bool) -> int:
     table.caption = "Counts are of voyages."
     for vessel in vessels:
         counts = (vessel.voyages_fresh, vessel.voyages_waiting, vessel.voyages_failed)
-        table.add_row(vessel.vessel, vessel.state, *map(str, counts), "\n".join(vessel.reasons))
+        cells = (vessel.vessel, vessel.state, *map(str, counts), "\n".join(vessel.reasons))
+        table.add_row(*map(printable, cells))
     for column in table.columns:
         column.overflow = "fold"
     if vessels:

@@ -172,7 +172,7 @@ def load_voyage(voyage: Voyage, shelf: Shelf) -> pd.DataFrame:
     return rows
 
 
-def intake_accounting(intake: VesselIntake, shelf: Shelf) -> pd.DataFrame:
+def intake_accounting(intake: VesselIntake) -> pd.DataFrame:
     """The rows received that are in no voyage's rows, by outcome."""
     lines = [(a.name, *line) for a in intake.assemblies for line in a.left_out.items()]
     lines += [("", *line) for line in intake.left_out.items()]

@@ -47,11 +47,16 @@ def plan(fleet: FleetState, request: Request, running: Set[str] = frozenset()) -
     failed for good.
     """
     busy = {vessel_of(partition) for partition in running}
+    idle = [vessel for vessel in fleet.vessels if vessel.key not in busy]
+    stages = [(vessel, plan_vessel(vessel, request)) for vessel in idle]
+    # A model that pools sisters waits for their rows, or it would be fitted twice.
+    filling = {vessel_of(partition) for partition in running if "/" in partition}
+    filling |= {vessel.key for vessel, stage in stages if stage and stage[0].job != "build_vessel"}
     work = [
-        work
-        for vessel in fleet.vessels
-        if vessel.key not in busy
-        for work in plan_vessel(vessel, request)
+        item
+        for vessel, stage in stages
+        for item in stage
+        if item.job != "build_vessel" or filling.isdisjoint(s.key for s in vessel.sisters)
     ]
     if _must_read(fleet, records.SHARED_INBOX, request):
         # Until the shared files are read, it is not known which ships' voyages they change.

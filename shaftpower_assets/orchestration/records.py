@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from shaftpower_assets import __version__
 from shaftpower_assets.intake.records import InboxFile, Record, SharedIntake, VesselIntake
 from shaftpower_assets.settings.analysis import Method
 from shaftpower_assets.settings.vessel import VesselSettings
@@ -73,7 +74,9 @@ class Failure(Record):
     transient: bool  # the machine's fault, not the input's: a crash, a full disk, a damaged file
     run_ids: frozenset[str]
     cancelled: bool = False
+    release: str = __version__  # an upgrade may have mended the cause
 
     @property
     def is_final(self) -> bool:
-        return not self.transient or self.cancelled or len(self.run_ids) >= MAX_ATTEMPTS
+        given_up = not self.transient or self.cancelled or len(self.run_ids) >= MAX_ATTEMPTS
+        return given_up and self.release == __version__

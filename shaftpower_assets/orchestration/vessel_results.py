@@ -83,7 +83,7 @@ def _accounting(area: Area, vessel: VesselState) -> pd.DataFrame:
     parts = [
         voyage_tables(area, vessel.ready, stored.ACCOUNTING),
         pd.DataFrame(unbuilt, columns=columns),
-        intake_accounting(vessel.manifest.intake, area.intake),
+        intake_accounting(vessel.manifest.intake),
     ]
     return _concat(parts).reindex(columns=columns)
 

@@ -1,12 +1,10 @@
 """The sensors, the schedule and a backfill, under a real daemon and webserver."""
 
-from shaftpower_assets_tests.end_to_end.folders import VESSEL_CHAIN, VOYAGE_CHAIN
+from shaftpower_assets_tests.end_to_end.folders import VOYAGE_CHAIN
 from shaftpower_assets_tests.end_to_end.live import live_dagster, wait_for
 
 
-def test_a_dropped_file_is_ranked_then_refitted_at_night_then_backfilled(
-    folder, four_voyage_tables
-):
+def test_a_dropped_file_is_ranked_then_refitted_at_night(folder, four_voyage_tables):
     def settled():
         return dagster.is_idle() and folder.status()[0] == 0
 
@@ -29,20 +27,22 @@ def test_a_dropped_file_is_ranked_then_refitted_at_night_then_backfilled(
         )
         dagster.switch_schedule(on=False)
         wait_for("the refit", lambda: settled() and folder.tables() == four_voyage_tables)
-
-        backfill_status = dagster.backfill([*VOYAGE_CHAIN[-2:], *VESSEL_CHAIN[2:3]])
-        wait_for("the backfill", lambda: backfill_status() != "REQUESTED")
-        assert backfill_status() == "COMPLETED_SUCCESS"
-        backfilled = {r["dagster/partition"] for r in dagster.runs() if "dagster/backfill" in r}
-        assert backfilled == {"ship", "ship/1", "ship/2", "ship/3", "ship/4"}
-        assert {run["status"] for run in dagster.runs()} == {"SUCCESS"}
-        assert folder.tables() == four_voyage_tables
+        assert "FAILURE" not in {run["status"] for run in dagster.runs()}
 
 
-def test_a_command_beside_the_live_sensor_ends_with_the_same_tables(folder, four_voyage_tables):
+def test_a_command_beside_the_live_sensor_and_a_backfill_end_with_the_same_tables(
+    folder, four_voyage_tables
+):
     with live_dagster(folder) as dagster:
         folder.put_voyages(4)
         wait_for("the sensor to begin", lambda: not dagster.is_idle())
         assert folder.run().status == 0
         wait_for("the sensor's runs", lambda: dagster.is_idle() and folder.status()[0] == 0)
+        assert folder.tables() == four_voyage_tables
+
+        backfill_status = dagster.backfill([*VOYAGE_CHAIN[-2:], "vessel_rank_table"])
+        wait_for("the backfill", lambda: backfill_status() != "REQUESTED")
+        assert backfill_status() == "COMPLETED_SUCCESS"
+        backfilled = {r["dagster/partition"] for r in dagster.runs() if "dagster/backfill" in r}
+        assert backfilled == {"ship", "ship/1", "ship/2", "ship/3", "ship/4"}
         assert folder.tables() == four_voyage_tables

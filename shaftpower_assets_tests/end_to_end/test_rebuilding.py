@@ -1,16 +1,20 @@
 """A change rebuilds what it affects, and nothing else."""
 
+import io
 import os
 import shutil
 
 import dagster as dg
+import pandas as pd
 
+from shaftpower_assets.models import paper
 from shaftpower_assets_tests.end_to_end.folders import (
     VESSEL_CHAIN,
     VOYAGE_CHAIN,
     corrected,
     voyage_log,
 )
+from shaftpower_assets_tests.models.test_paper import SMALL_GRIDS
 
 
 def voyage_partitions(folder):
@@ -101,3 +105,39 @@ def test_a_settings_change_rebuilds_what_it_affects(folder):
 
     folder.put("vessel.toml", "[model]\nseed = 1\n")
     assert folder.run().partitions == {"ship", "ship/1", "ship/2", "ship/3", None}
+
+
+def test_the_paper_method_can_be_chosen_for_one_run(folder, monkeypatch):
+    monkeypatch.setattr(paper, "GRIDS", SMALL_GRIDS)
+    standard = folder.tables()
+    assert folder.run("--method", "paper").status == 0
+    assert set(folder.table("voyage_rank_table")["feature"]) == {
+        "SPEED_VG",
+        "AvgDraft",
+        "WIND_SPEED",
+    }
+    assert {"random_test", "later_voyages"} <= set(folder.table("metrics")["split"])
+    assert folder.run("--method", "paper").materialized == []
+    folder.run()
+    assert folder.tables() == standard
+
+
+def test_a_sisters_new_voyage_refits_the_vessel_and_none_of_its_voyages(folder):
+    folder.put("ship/vessel.toml", '[model]\nsisters = ["twin"]\n')
+    assert folder.run().partitions == {"ship", None}
+    assert "sisters names twin" in (folder.path / "reports/ship/report.html").read_text()
+    alone = folder.table("metrics")
+    ran = folder.put_voyages(1, vessel="twin", seed=1).run()
+    assert ran.partitions == {"ship", "twin", "twin/1", None}
+    assert ran.assets("ship") == VESSEL_CHAIN
+    assert not folder.table("metrics").equals(alone)
+
+
+def test_predict_uses_the_stored_model(folder):
+    result = folder.command("predict", "ship", folder.put("elsewhere/4.csv", voyage_log(4)))
+    measured = pd.read_csv(io.StringIO(voyage_log(4)))
+    predicted = pd.read_csv(io.StringIO(result.stdout))
+    assert len(predicted) == len(measured)
+    cruising = measured["SPEED_VG"] > 12
+    errors = predicted["predicted_kw"][cruising] / measured["ME1_SHAFT_POWER"][cruising] - 1
+    assert errors.abs().median() < 0.15

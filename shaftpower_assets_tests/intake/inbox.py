@@ -103,7 +103,7 @@ class Inbox:
         return {refusal.file: refusal.reason for refusal in refusals}
 
     def left_out(self, vessel="ship"):
-        accounting = intake_accounting(self.read(vessel), self.shelf(vessel))
+        accounting = intake_accounting(self.read(vessel))
         return accounting.groupby("outcome")["rows"].sum().to_dict()
 
     def findings(self, vessel="ship"):
