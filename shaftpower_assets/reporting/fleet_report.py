@@ -40,8 +40,8 @@ class FleetShip:
         return f"{quote(self.folder, safe='')}/report.html" if self.summary else ""
 
     @property
-    def concern(self) -> str | None:
-        """The most urgent of `CONCERNS` that applies."""
+    def concerns(self) -> list[str]:
+        """Those of `CONCERNS` that apply, the most urgent first."""
         applying: set[str] = {self.state}
         if self.summary:
             applying.add(self.summary.hull_advice)
@@ -49,7 +49,7 @@ class FleetShip:
                 applying.add("left out")
             if self.summary.no_model_reason:
                 applying.add("no model")
-        return next((concern for concern in CONCERNS if concern in applying), None)
+        return [concern for concern in CONCERNS if concern in applying]
 
 
 def render_fleet(ships: Sequence[FleetShip], refusals: Sequence[Refusal]) -> dict[str, bytes]:
@@ -61,18 +61,19 @@ def render_fleet(ships: Sequence[FleetShip], refusals: Sequence[Refusal]) -> dic
 
 def _urgency(ship: FleetShip) -> tuple[int, float, str]:
     speed_loss_pct = ship.summary.speed_loss_pct if ship.summary else None
-    return [*CONCERNS, None].index(ship.concern), speed_loss_pct or 0.0, ship.name
+    place = min(map(list(CONCERNS).index, ship.concerns), default=len(CONCERNS))
+    return place, speed_loss_pct or 0.0, ship.name
 
 
 def _finding(ships: Sequence[FleetShip]) -> str:
     if not ships:
         return "There are no ships yet. Put a ship's files in a folder of its own in the inbox."
-    concerns = Counter(ship.concern for ship in ships if ship.concern)
-    if not concerns:
+    totals = Counter(concern for ship in ships for concern in ship.concerns)
+    if not totals:
         return "Every report is up to date, and none calls for action."
-    clauses = [f"{total} {CONCERNS[concern][total > 1]}" for concern, total in concerns.items()]
     if len(ships) == 1:
-        return f"{ships[0].name} {CONCERNS[next(iter(concerns))][0]}."
+        return f"{ships[0].name} {listing(CONCERNS[concern][0] for concern in totals)}."
+    clauses = [f"{n} {said[n > 1]}" for concern, said in CONCERNS.items() if (n := totals[concern])]
     return f"Of {count(len(ships), 'ship')}, {listing(clauses)}."
 
 
@@ -80,7 +81,7 @@ def _table(ships: Sequence[FleetShip]) -> pd.DataFrame:
     rows = []
     for ship in ships:
         row = {"vessel": ship.name, "state": ship.state, "reason": ship.reason}
-        row |= {"attention": ship.concern or "", "report": ship.link}
+        row |= {"attention": ", ".join(ship.concerns), "report": ship.link}
         if ship.summary:
             row |= ship.summary.model_dump() | {"top_factors": ", ".join(ship.summary.top_factors)}
         rows.append(row)

@@ -23,8 +23,8 @@ class VesselResults:
     settings: VesselSettings
     intake: VesselIntake
     input_files: Sequence[InboxFile] = ()
-    notes: Sequence[str] = ()
-    voyage_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # assumptions
+    notes: Sequence[str] = ()  # assumptions about the vessel, besides those in `intake`
+    voyage_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # and about each
 
     raw: pd.DataFrame  # every voyage's rows before validation
     table: pd.DataFrame  # every voyage's engineered rows

@@ -12,7 +12,7 @@ def ship(name, state="fresh", reason="", **figures):
 def test_ships_that_need_attention_come_first():
     ships = [
         ship("fine", hull_advice="fine"),
-        ship("watch", hull_advice="watch"),
+        ship("watch", hull_advice="watch", left_out=2),
         ship("stale", "stale", "Its data ends early.", hull_advice="fine"),
         ship("fouled", hull_advice="clean", speed_loss_pct=-4),
         ship("worse", hull_advice="clean", speed_loss_pct=-6),
@@ -23,6 +23,7 @@ def test_ships_that_need_attention_come_first():
     assert read_csv(files, "fleet.csv")["vessel"].tolist() == order
     page = files["index.html"].decode()
     assert "Of 6 ships, 1 failed to update, 2 are due a hull cleaning, 1 is out of date" in page
+    assert "1 has a hull to watch and 1 has data left out." in page
     assert "vessel.toml has an unknown key." in page
     assert "Its data ends early." in page
     assert "broken/report.html" not in page

@@ -12,7 +12,7 @@ from shaftpower_assets.reporting.figures import gallery
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.accuracy import caution
 from shaftpower_assets.reporting.parts.bridge import rounded_to_sum
-from shaftpower_assets.reporting.parts.data import left_out
+from shaftpower_assets.reporting.parts.data import data_part, left_out
 from shaftpower_assets.reporting.vessel_report import render_vessel
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.ship import simulate
@@ -171,12 +171,24 @@ def test_a_voyage_with_no_usable_row_is_listed_with_its_reason(results):
     assert "speeds disagree" in reason
 
 
+def test_a_note_names_its_voyages_unless_it_holds_for_all(results, figure_shelf):
+    notes = {"7": ["Log speed.", "No waves."], "8": ["Log speed."], "9": []}
+    reasons = {"8": "Too short. It has 3 rows.", "9": "Too short. It has no rows."}
+    noted = replace(results, voyage_notes=notes, voyages_without_model=reasons)
+    assert data_part(noted, gallery.Gallery(figure_shelf)).shown["notes"] == [
+        "Log speed.",
+        "No waves. (Voyage 7.)",
+        "Too short. (Voyages 8 and 9.)",
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "warning"),
     [
         ({"r2": 0.22}, "explains only 22%"),
         ({"r2": -3.0}, "explains none"),
         ({"mape_pct": 31.0}, "misses by 31%"),
+        ({"coverage_pct": 55.0}, "held only 55%"),
         ({"rows": 12}, "only 12 rows"),
         ({"split": "later_block"}, "not been tested on a later voyage"),
     ],

@@ -69,8 +69,8 @@ def hull_trend(
         axes.axhline(0, color=MUTED, linewidth=0.7)
         axes.set_ylabel(label)
         axes.locator_params(axis="y", nbins=6 if axes is speed else 3)
-    power.xaxis.get_major_locator().minticks = 3  # type: ignore[attr-defined]
-    power.xaxis.get_major_formatter().show_offset = False  # type: ignore[attr-defined]
+    power.xaxis.get_major_locator().minticks = 3
+    power.xaxis.get_major_formatter().show_offset = False
     figure.align_ylabels()
     figure.legend(loc="outside lower center", ncols=3, handletextpad=0.4, columnspacing=1.2)
 

@@ -39,6 +39,7 @@ LATER = ["later_voyages", "later_block"]
 # Beyond any of these, the report warns against leaning on the model.
 WEAK_R2 = 0.5
 WEAK_MAPE_PCT = 20
+WEAK_COVERAGE_PCT = 70
 FEW_TEST_ROWS = 30
 
 
@@ -59,6 +60,10 @@ def caution(score: pd.Series) -> str:
     elif not score["r2"] >= WEAK_R2:
         share = f"only {score['r2']:.0%}" if score["r2"] >= 0.01 else "none"
         doubt = f"The model explains {share} of the variation in power on {tested}"
+    elif score.get("coverage_pct", 100) < WEAK_COVERAGE_PCT:
+        doubt = (
+            f"The model's 90% intervals held only {score['coverage_pct']:.0f}% of the rows tested"
+        )
     elif score["split"] != "later_voyages":
         doubt = "The model has not been tested on a later voyage"
     else:

@@ -1,6 +1,7 @@
 """What became of the data: the row funnel, the findings, and whatever was left out."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -84,20 +85,29 @@ def _finding(funnel: pd.Series) -> str:
 
 
 def _notes(results: VesselResults) -> list[str]:
-    """Each assumption once, with the voyages that it applies to unless it applies to all."""
+    # What follows a reason's first sentence is that voyage's own counts.
+    reasons = {
+        voyage: [sentence(reason.partition(". ")[0])]
+        for voyage, reason in results.voyages_without_model.items()
+    }
+    return [
+        *results.intake.notes,
+        *results.notes,
+        *_placed(results.voyage_notes, sum(map(bool, results.voyage_notes.values()))),
+        *_placed(reasons, len(results.intake.voyages)),
+    ]
+
+
+def _placed(voyage_notes: Mapping[str, Sequence[str]], all_voyages: int) -> list[str]:
+    """Each note once, with the voyages that it applies to unless it applies to all."""
     voyages = defaultdict(list)
-    for voyage, notes in results.voyage_notes.items():
+    for voyage, notes in voyage_notes.items():
         for note in notes:
             voyages[note].append(voyage)
-    for voyage, reason in results.voyages_without_model.items():
-        # What follows the first sentence is that voyage's own counts.
-        voyages[sentence(reason.partition(". ")[0])].append(voyage)
-    everywhere = len(results.intake.voyages)
-    placed = [
-        note if len(names) == everywhere else f"{_some(names)}: {note}"
+    return [
+        note if len(names) == all_voyages else f"{note} ({_some(names)}.)"
         for note, names in voyages.items()
     ]
-    return [*results.intake.notes, *results.notes, *placed]
 
 
 def _some(voyages: list[str]) -> str:

@@ -70,7 +70,7 @@ def factors_part(results: VesselResults, gallery: Gallery) -> Part:
 
 def _finding(leaders: pd.DataFrame) -> str:
     if leaders.empty:
-        return "Only voyages' own models rank the factors, because the ship has no model."
+        return "No factor can be ranked over the whole record, only voyage by voyage."
     first, *others = leaders.to_dict("records")
     finding = (
         f"What moves this ship's power most is {first['factor']}, by about "

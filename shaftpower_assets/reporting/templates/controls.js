@@ -15,7 +15,7 @@ for (const section of document.querySelectorAll("section")) {
 // Paper cannot be unfolded.
 let folded = [];
 addEventListener("beforeprint", () => {
-  folded = [...document.querySelectorAll("main details:not([open])")];
+  folded = [...document.querySelectorAll("details:not([open])")];
   for (const details of folded) details.open = true;
 });
 addEventListener("afterprint", () => {
