@@ -5,6 +5,10 @@ telemetry:
 storage:
   sqlite:
     base_dir: data/dagster
+nux:
+  enabled: false
+python_logs:
+  python_log_level: WARNING
 run_queue:
   max_concurrent_runs: 2
   dequeue_interval_seconds: 1

@@ -1,6 +1,7 @@
 """`shaftpower init`: draft a vessel.toml from a ship's files."""
 
 import re
+import shlex
 from pathlib import Path
 
 from upath import UPath
@@ -40,7 +41,8 @@ def init_vessel(inbox: Path | UPath, vessel: str, files: list[Path]) -> int:
         say("\nDecide these, at the lines marked DECIDE:")
         for decision in draft.decisions:
             say(f"- {decision}")
-    say("\nThen try a file with `shaftpower check FILE`, and start with `shaftpower run`.")
+    check = f"shaftpower check FILE --vessel {shlex.quote(vessel)}"
+    say(f"\nThen try a file with `{check}`, and start with `shaftpower run`.")
     return 1 if draft.refusals else 0
 
 

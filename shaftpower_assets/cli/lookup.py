@@ -31,7 +31,8 @@ def settings_for_file(deployment: Deployment, file: Path, vessel: str | None) ->
         elif nearest:
             return load_settings((str(nearest), nearest.read_bytes()))
         else:
-            vessel = FLEET
+            # As for a ship with no settings of its own: the inbox's apply only where they fit.
+            vessel = file.name
     return read_settings(look_at_inbox(inbox, vessel, wait=False), vessel)
 
 

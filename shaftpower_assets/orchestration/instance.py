@@ -18,6 +18,7 @@ def instance_settings(deployment: Deployment) -> dict[str, Any]:
     """Secrets appear only as the names of environment variables."""
     settings: dict[str, Any] = {
         "telemetry": {"enabled": False},
+        "nux": {"enabled": False},  # the UI's sign-up dialog
         "python_logs": {"python_log_level": "WARNING"},  # for the terminal; the UI gets all events
         "compute_logs": {
             "module": "dagster._core.storage.noop_compute_log_manager",
