@@ -161,7 +161,7 @@ def predict(context: typer.Context, vessel: Vessel, file: File, data: Data = Non
     deployment = _deployment(context, data)
     model = stored_model(deployment, vessel)
     settings = settings_for_file(deployment, file, vessel)
-    raise typer.Exit(predict_file(model, file, settings, deployment.cores))
+    raise typer.Exit(predict_file(model, vessel, file, settings, deployment.cores))
 
 
 @app.command()

@@ -12,12 +12,17 @@ from shaftpower_assets.reporting.exports import csv_bytes
 from shaftpower_assets.settings.vessel import VesselSettings
 
 
-def predict_file(model: PowerModel, path: Path, settings: VesselSettings, threads: int) -> int:
+def predict_file(
+    model: PowerModel, vessel: str, path: Path, settings: VesselSettings, threads: int
+) -> int:
     """Print the predictions. The status is 1 only if no row could be predicted."""
     rows = read_rows(path, settings)
     result = predict_rows(model, rows, threads)
+    is_foreign = _of_other_ships(rows, vessel)
+    result.loc[is_foreign, result.columns.drop(["in_range", "note"])] = float("nan")
+    result.loc[is_foreign, ["in_range", "note"]] = False, f"not a row of {vessel}"
     notes = (rows["problem"].fillna("") + "; " + result.pop("note")).str.strip("; ")
-    labels = rows.filter(["time", "voyage"])
+    labels = rows.filter(["time", "voyage", "vessel"])
     sys.stdout.buffer.write(csv_bytes(pd.concat([result, labels, notes.rename("note")], axis=1)))
 
     predicted = result["predicted_kw"].notna()
@@ -30,3 +35,10 @@ def predict_file(model: PowerModel, path: Path, settings: VesselSettings, thread
         if applies.any():
             print(f"{applies.sum():,} of {len(rows):,} rows {what}: see `note`.", file=sys.stderr)
     return 0 if predicted.any() else 1
+
+
+def _of_other_ships(rows: pd.DataFrame, vessel: str) -> pd.Series:
+    """As in a vessel's folder, a file of one ship is that vessel's, whatever name it gives."""
+    if "vessel" in rows and rows["vessel"].nunique() > 1:
+        return rows["vessel"] != vessel
+    return pd.Series(False, index=rows.index)

@@ -30,7 +30,7 @@ def test_a_file_without_power_gets_a_row_for_each_row_in_order(tmp_path, capsys)
         "2024-03-04 00:00,A,30,7.5,8\n"
         "2024-03-05 00:00,A,16,313,8\n"
     )
-    assert predict_file(simulated_model(), path, SETTINGS, threads=1) == 0
+    assert predict_file(simulated_model(), "S1", path, SETTINGS, threads=1) == 0
     printed = capsys.readouterr()
     result = pd.read_csv(io.StringIO(printed.out))
     assert list(result)[:5] == ["predicted_kw", "low_kw", "high_kw", "in_range", "speed_kw"]
@@ -48,6 +48,27 @@ def test_a_file_without_power_gets_a_row_for_each_row_in_order(tmp_path, capsys)
         axis=1, skipna=False
     )
     np.testing.assert_allclose(total_kw, power_kw, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("ships", "is_predicted"),
+    [
+        (["S2", "S1", "", "S1"], [False, True, False, True]),
+        (["S2", "S3"], [False, False]),
+        (["MV S1", "MV S1"], [True, True]),
+    ],
+)
+def test_other_ships_rows_stay_blank(tmp_path, capsys, ships, is_predicted):
+    path = tmp_path / "fleet.csv"
+    lines = [f"{ship},2024-03-0{day} 12:00,15\n" for day, ship in enumerate(ships, 1)]
+    path.write_text("vessel,TIME_STAMP,SPEED_VG\n" + "".join(lines))
+    status = predict_file(simulated_model(), "S1", path, SETTINGS, threads=1)
+    assert status == (0 if any(is_predicted) else 1)
+    result = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(result["vessel"].fillna("")) == ships
+    assert list(result.filter(like="_kw").notna().any(axis=1)) == is_predicted
+    assert list(result["in_range"]) == is_predicted
+    assert list(~result["note"].str.contains("not a row of S1")) == is_predicted
 
 
 def test_a_missing_draft_is_said_and_widens_the_interval():
