@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shaftpower_assets.features.engineering import engineer
+from shaftpower_assets.features.engineering import add_features, engineer
 from shaftpower_assets.models.methods import fit_voyage
 from shaftpower_assets.performance.speed_power import speed_power_table
 from shaftpower_assets.settings.vessel import VesselSettings
@@ -42,7 +42,7 @@ def test_power_rises_with_speed_and_with_strong_wind(cells):
 
 
 def test_weather_never_met_is_out_of_range():
-    cells = cells_of(ROWS[ROWS["wind_speed_ms"] <= 7.9])
+    cells = cells_of(ROWS[add_features(ROWS)["wind_speed_ms"] <= 7.9])
     assert set(cells.loc[cells["in_range"], "beaufort"]) <= {0, 1, 2, 3, 4}
     assert cells.query("speed_kn == 16 and draft_m == 8 and beaufort == 3")["in_range"].item()
 
