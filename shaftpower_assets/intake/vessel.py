@@ -25,6 +25,7 @@ from shaftpower_assets.intake.records import (
 from shaftpower_assets.intake.roles import Feed, Holding, assign_roles, unusable
 from shaftpower_assets.intake.timeline import plan_voyages
 from shaftpower_assets.settings.vessel import VesselSettings
+from shaftpower_assets.storage.background import BackgroundShelf
 from shaftpower_assets.storage.fingerprint import fingerprint
 from shaftpower_assets.storage.shelf import Shelf, Unreadable
 
@@ -71,7 +72,8 @@ def read_vessel(
     previous = previous or VesselIntake()
     while True:
         try:
-            return _read_vessel(inbox, vessel, files, settings, shelf, previous, shared)
+            with BackgroundShelf(shelf.folder) as quick:
+                return _read_vessel(inbox, vessel, files, settings, quick, previous, shared)
         except Unreadable as error:
             # The damaged file has been removed, so the next round parses its source again.
             if error.path.name not in previous.shelf_names():

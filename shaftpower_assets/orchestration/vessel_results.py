@@ -28,7 +28,10 @@ def load_results(area: Area, vessel: VesselState) -> VesselResults:
     metrics = [voyage_tables(area, modelled, stored.METRICS)]
     ranks = area.results(vessel.wanted[records.VESSEL_RANKS]).get_table(stored.RANKS)
     feature_ranks, factor_ranks = stored.split_ranks(ranks)
-    notes = (area.results(v.fingerprint).get_record(stored.NOTES, stored.Notes) for v in ready)
+    notes = {
+        v.voyage.name: area.results(v.fingerprint).get_record(stored.NOTES, stored.Notes).notes
+        for v in ready
+    }
     unknown_sisters = [
         f"model.sisters names {sister.name}, but no vessel of that name has voyages to pool."
         for sister in vessel.sisters
@@ -56,7 +59,8 @@ def load_results(area: Area, vessel: VesselState) -> VesselResults:
         settings=vessel.manifest.settings,
         intake=intake,
         input_files=vessel.manifest.files,
-        notes=[*dict.fromkeys(note for record in notes for note in record.notes), *unknown_sisters],
+        notes=unknown_sisters,
+        voyage_notes=notes,
         raw=voyage_tables(area, ready, stored.RAW),
         table=table,
         accounting=_accounting(area, vessel),

@@ -1,6 +1,5 @@
 """A folder of files that are written atomically and checked when read."""
 
-import io
 import os
 import uuid
 from pathlib import Path
@@ -29,11 +28,11 @@ def is_partial(name: str) -> bool:
     return name.endswith(PARTIAL_SUFFIX)
 
 
-def write_atomically(path: Path | UPath, content: bytes) -> None:
+def write_atomically(path: Path | UPath, content: bytes | memoryview) -> None:
     """Replace `path` whole or not at all."""
     if not isinstance(path, Path):
         # An object store shows an object only once its upload is complete.
-        path.write_bytes(content)
+        path.write_bytes(bytes(content))
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
@@ -63,7 +62,7 @@ class Shelf:
         except (FileNotFoundError, NotADirectoryError):  # the latter from a bucket
             return set()
 
-    def put(self, name: str, content: bytes) -> None:
+    def put(self, name: str, content: bytes | memoryview) -> None:
         write_atomically(self.folder / name, content)
 
     def get(self, name: str) -> bytes:
@@ -74,20 +73,33 @@ class Shelf:
 
     def put_table(self, name: str, table: "pd.DataFrame") -> None:
         """Store a table as Parquet, without its index."""
-        buffer = io.BytesIO()
-        table.to_parquet(
-            buffer, index=False, compression="lz4", use_dictionary=False, write_page_checksum=True
-        )
-        self.put(name, buffer.getvalue())
+        import pyarrow as pa
+        import pyarrow.parquet as pq
 
-    def get_table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
+        # NaN is kept as a value, not made a null, which is four times quicker to read back.
+        columns = {
+            name: pa.array(column, from_pandas=column.dtype != "float64")
+            for name, column in table.items()
+        }
+        buffer = pa.BufferOutputStream()
+        pq.write_table(
+            pa.table(columns),
+            buffer,
+            compression="lz4",
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+        self.put(name, memoryview(buffer.getvalue()))
+
+    def get_table(self, name: str) -> "pd.DataFrame":
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         content = pa.BufferReader(self.get(name))
         try:
             parquet = pq.ParquetFile(content, page_checksum_verification=True)
-            return parquet.read(columns).to_pandas()
+            return parquet.read().to_pandas()
         except (pa.ArrowException, OSError):
             raise self.discard(name) from None
 
