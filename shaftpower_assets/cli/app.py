@@ -8,6 +8,7 @@ import typer
 
 from shaftpower_assets import __version__
 from shaftpower_assets.errors import ShaftpowerError
+from shaftpower_assets.garbage import collect_less_often
 
 if TYPE_CHECKING:
     from shaftpower_assets.settings.deployment import Deployment
@@ -180,6 +181,7 @@ def simulate(
 
 
 def main() -> None:
+    collect_less_often()
     try:
         app()
     except (ShaftpowerError, OSError) as error:

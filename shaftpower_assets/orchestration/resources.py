@@ -5,6 +5,7 @@ from typing import cast
 
 import dagster as dg
 
+from shaftpower_assets.garbage import collect_less_often
 from shaftpower_assets.orchestration import records
 from shaftpower_assets.orchestration.records import VesselManifest
 from shaftpower_assets.orchestration.tags import METHOD_TAG
@@ -40,6 +41,7 @@ def pipeline_resource(deployment: Deployment, threads: int) -> dg.ResourceDefini
     @dg.resource(description="The data folder, its locks and this run's share of the cores.")
     def pipeline(context: dg.InitResourceContext) -> Pipeline:
         assert context.instance and context.run
+        collect_less_often()
         folder = DataFolder.of(deployment)
         folder.check_format(create=True)
         method = cast(Method | None, context.run.tags.get(METHOD_TAG))
