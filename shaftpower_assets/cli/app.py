@@ -103,7 +103,7 @@ def ui(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
     definitions: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="Your own definitions, to add alerts."),
+        typer.Option(exists=True, resolve_path=True, help="Your own definitions, to add alerts."),
     ] = None,
 ) -> None:
     """Start Dagster's UI, sensors and schedule on 127.0.0.1."""

@@ -1,6 +1,7 @@
 """The commands that become long-running servers: Dagster's UI and daemon, and a fleet's worker."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -45,5 +46,10 @@ def serve_worker(deployment: Deployment) -> NoReturn:
 def _become(deployment: Deployment, module: str, *arguments: str) -> NoReturn:
     """Replace this process, so that signals reach the server itself."""
     prepare_instance(deployment)
+    # Dagster would read a .env, and warn about a dagster.yaml, in the user's own folder.
+    os.chdir(DataFolder.of(deployment).dagster)
+    # A shell ignores SIGINT in background jobs, and Dagster would then ignore SIGTERM too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdout.flush()
-    os.execv(sys.executable, [sys.executable, "-m", module, *arguments])
+    python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
+    os.execv(sys.executable, [*python, "-m", module, *arguments])

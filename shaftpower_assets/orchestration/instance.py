@@ -49,10 +49,14 @@ def instance_settings(deployment: Deployment) -> dict[str, Any]:
 
 def prepare_instance(deployment: Deployment) -> None:
     """Write dagster.yaml, and point this process and its children at it."""
-    home = DataFolder.of(deployment).dagster
+    folder = DataFolder.of(deployment)
     text = HEADER + json.dumps(instance_settings(deployment), indent=2)  # JSON is YAML
-    write_atomically(home / "dagster.yaml", text.encode())
-    os.environ.update({"DAGSTER_HOME": str(home), f"{PREFIX}DATA": str(deployment.data)})
+    write_atomically(folder.dagster / "dagster.yaml", text.encode())
+    os.environ["DAGSTER_HOME"] = str(folder.dagster)
+    # In full, for children with another working folder.
+    os.environ[f"{PREFIX}DATA"] = str(deployment.data)
+    for part in ("inbox", "store", "reports"):
+        os.environ[PREFIX + part.upper()] = str(getattr(folder, part))
     if deployment.postgres_url:
         os.environ[_POSTGRES] = psycopg2_url(deployment.postgres_url)
     if deployment.redis_url:

@@ -108,7 +108,7 @@ def live_dagster(folder, **environment):
     # Half a day away, so that the schedule fires only in the tests that ask for it.
     far_off = {"SHAFTPOWER_NIGHTLY_CRON": f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"}
     environment = {**os.environ, **far_off, **environment}
-    with process_group(command, folder.path / "ui.log", env=environment, cwd=folder.path):
+    with process_group(command, folder.path / "ui.log", env=environment):
         dagster = Dagster(f"http://127.0.0.1:{port}")
         loaded = "{ repositoriesOrError { ... on RepositoryConnection { nodes { name } } } }"
         wait_for("the webserver", lambda: dagster.ask(loaded).get("nodes"))
