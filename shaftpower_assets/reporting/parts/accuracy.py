@@ -14,7 +14,7 @@ MODELS = {
     "standard": "This report's model",
     "power_law": "Power law alone",
     "cubic_law": "Textbook cubic law",
-    "paper_forest": "The paper's forest, on thinned rows",
+    "paper_forest": "The paper's forest, on a sample of rows",
     "random_forest": "Random forest",
     "catboost": "CatBoost",
     "xgboost": "XGBoost",
