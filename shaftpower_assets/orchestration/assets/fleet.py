@@ -52,7 +52,7 @@ def fleet_report(step: Step[FleetState]) -> Metadata:
         "report": metadata.link(folder.reports / stored.FLEET_PAGE),
         "old runs deleted": prune_runs(step.pipeline.instance, keep_runs),
         "ships": len(ships),
-        "needing attention": sum(ship.concern is not None for ship in ships),
+        "needing attention": sum(bool(ship.concerns) for ship in ships),
     }
 
 
