@@ -1,9 +1,14 @@
 """Runs planned work in this process, as runs of the shared instance."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import dagster as dg
+from sqlalchemy.exc import DBAPIError
 
+from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.orchestration import history, partitions
 from shaftpower_assets.orchestration.code_location import build_definitions
 from shaftpower_assets.orchestration.instance import prepare_instance
@@ -12,7 +17,7 @@ from shaftpower_assets.orchestration.planner import Work
 from shaftpower_assets.orchestration.state import FleetState
 from shaftpower_assets.orchestration.tags import METHOD_TAG
 from shaftpower_assets.settings.analysis import Method
-from shaftpower_assets.settings.deployment import Deployment
+from shaftpower_assets.settings.deployment import PREFIX, Deployment
 from shaftpower_assets.storage.locks import locks_for
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -24,7 +29,23 @@ class RunResult:
     error: str | None
 
 
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """A step's own errors are recorded by the step. These are Dagster's and its database's."""
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = str(getattr(error, "orig", error)).strip()
+        raise ShaftpowerError(
+            f"Dagster's run history cannot be used: {cause}. Earlier results are intact. If the "
+            "disk is full, free some of it; if the data folder's dagster/ is damaged, delete it."
+        ) from None
+    except dg.DagsterInvalidDefinitionError as error:
+        raise ShaftpowerError(f"Check the {PREFIX}* settings. {error}") from None
+
+
 class Runner:
+    @_plain_errors()
     def __init__(self, deployment: Deployment, method: Method | None) -> None:
         prepare_instance(deployment)
         self._instance = dg.DagsterInstance.get()
@@ -32,9 +53,11 @@ class Runner:
         self._tags = {METHOD_TAG: method} if method else {}
         history.fail_dead_runs(self._instance, locks_for(deployment))
 
+    @_plain_errors()
     def register(self, fleet: FleetState) -> None:
         partitions.register(self._instance, fleet.vessels)
 
+    @_plain_errors()
     def run(self, work: Work) -> RunResult:
         result = self._definitions.resolve_job_def(work.job).execute_in_process(
             run_config=_QUIET,

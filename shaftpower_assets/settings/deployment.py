@@ -1,6 +1,7 @@
 """Where and how the pipeline runs, from `SHAFTPOWER_*` environment variables."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
@@ -53,9 +54,12 @@ class Deployment(BaseSettings):
         return location
 
     @model_validator(mode="after")
-    def _workers_share_an_instance(self) -> Self:
+    def _fleet_is_complete(self) -> Self:
         if self.redis_url and not self.postgres_url:
             raise ValueError(f"{PREFIX}REDIS_URL needs {PREFIX}POSTGRES_URL to be set too")
+        in_bucket = any("://" in (place or "") for place in (self.inbox, self.store, self.reports))
+        if (in_bucket and not find_spec("s3fs")) or (self.postgres_url and not find_spec("psycopg2")):
+            raise ValueError('Buckets and PostgreSQL need the fleet extra: pip install ".[fleet]"')
         return self
 
     @property

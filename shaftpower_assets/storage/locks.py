@@ -8,6 +8,7 @@ from typing import Protocol
 
 from pydantic import SecretStr
 
+from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.fingerprint import fingerprint
 from shaftpower_assets.storage.folder import DataFolder
@@ -64,7 +65,11 @@ class PostgresLocks:
         )
         key = int(fingerprint(name)[:15], 16)
         take = sqlalchemy.func.pg_advisory_lock if wait else sqlalchemy.func.pg_try_advisory_lock
-        with engine.connect() as connection:
+        try:
+            connection = engine.connect()
+        except sqlalchemy.exc.OperationalError as error:
+            raise ShaftpowerError(f"PostgreSQL cannot be reached: {error.orig}".strip()) from None
+        with connection:
             connection.exec_driver_sql(_KEEPALIVES)
             yield connection.scalar(sqlalchemy.select(take(key))) is not False
 
