@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 # Standard deviations of the logarithm of power: between sisters, and within one ship over time.
 SHIP_SPREAD = 0.05
-DRIFT_SPREAD = 0.08
+DRIFT_SPREAD = 0.06
 MEMORY_DAYS = 200.0
 
 _MAX_PERIODS = 150

@@ -32,7 +32,7 @@ EXPONENT_SPREAD = 0.5  # from cubic, of all the exponents together
 BEND_SPREAD = 0.15  # of each from the others
 KNOT_QUANTILES = (0, 0.15, 0.6, 1)
 # Expected value and spread, for a usual current and for the rest of the gap between the speeds.
-GROUND_SHARES = ((0.1, 0.25), (0.5, 0.3))
+GROUND_SHARES = ((0.1, 0.25), (0.8, 0.3))
 MOST_GROUND_SHARE = 0.9
 
 # Rows this close together share their weather and their errors, so they count as one.

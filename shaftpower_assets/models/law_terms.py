@@ -38,6 +38,8 @@ class Term:
     angle: str | None = None  # shares the credit with `predictor`
     # Nothing says how the shape goes on, so it is held at the ends of the ship's experience.
     is_held: bool = False
+    # A ship's size is an area. Windage grows with it, and resistance in waves with a length.
+    size_exponent: float = 1.0
 
 
 def _squat(conditions: Conditions) -> np.ndarray:
@@ -132,7 +134,7 @@ def _sea(
         head_on_n = physics.wave_resistance_n(height_m, _YARDSTICK_BEAM_M, _YARDSTICK_BOW_M)
         return head_on_n * _share(sector, conditions[angle])
 
-    return Term(height, resistance_n, expected, 0.2 + expected / 2, angle=angle)
+    return Term(height, resistance_n, expected, 0.2 + expected / 2, angle=angle, size_exponent=0.5)
 
 
 # Each shape is a resistance of the yardstick ship in newtons, which `weather_kw` turns to power.
@@ -152,6 +154,6 @@ TERMS = HULL_TERMS | WEATHER_TERMS
 
 def weather_kw(term: Term, conditions: Conditions, kw_per_kn3: float) -> np.ndarray:
     """The power that a weather term costs a ship of this size, at a coefficient of one."""
-    size = kw_per_kn3 / _YARDSTICK_KW_PER_KN3
+    size = (kw_per_kn3 / _YARDSTICK_KW_PER_KN3) ** term.size_exponent
     speed_ms = conditions["speed_kn"] * physics.KNOT_MS
     return size * term.shape(conditions) * speed_ms / _PROPULSIVE_EFFICIENCY / 1000

@@ -17,7 +17,7 @@ from shaftpower_assets.models.law_terms import TERMS, Conditions, weather_kw
 from shaftpower_assets.models.shares import Parts, added, multiplied
 
 CUBIC = 3.0
-# A gap between the two speeds beyond this is as likely a fault of the log as a current.
+# A gap between the two speeds beyond this is more often a fault of the log than a current.
 USUAL_CURRENT_KN = 1.5
 UNKNOWN_HULL_AGE_DAYS = 180.0
 # Stands in for a missing depth: an echo sounder gives up in deep water.

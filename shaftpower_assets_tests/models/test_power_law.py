@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from shaftpower_assets.features import physics
 from shaftpower_assets.features.engineering import add_features
 from shaftpower_assets.models.law_fitting import fit_law
+from shaftpower_assets.models.law_terms import TERMS, weather_kw
 from shaftpower_assets.models.selection import CANDIDATES, Training
 from shaftpower_assets_tests.models.ships import (
     cubic,
@@ -58,6 +60,21 @@ def test_power_never_falls_as_speed_rises_whatever_is_held_fixed(candidate):
             faster = rows.assign(**dict.fromkeys(swept, np.tile(speeds_kn, len(sample))))
             power_kw = model.predict(add_features(faster.drop(columns=absent)))
             assert np.diff(power_kw.reshape(len(sample), -1)).min() > -1e-5
+
+
+def test_the_prior_for_waves_grows_with_the_ship_as_stawave_does():
+    """A ship twice as long and wide has four times the wetted area, and so of calm-water power."""
+    sea = {"speed_kn": 15, "wave_height_m": 2, "wave_off_bow_deg": 0}
+    small_kw, large_kw = (weather_kw(TERMS["head_waves"], sea, size) for size in (1, 4))
+    expected = physics.wave_resistance_n(2, 60, 80) / physics.wave_resistance_n(2, 30, 40)
+    assert large_kw / small_kw == pytest.approx(expected)
+
+
+def test_a_log_that_jumps_far_from_ground_speed_is_mostly_disbelieved():
+    rows = reports(cubic)
+    law, _ = fit_law(engineered(rows.assign(speed_through_water_kn=rows["speed_over_ground_kn"])))
+    power_kw = power_at(law, speed_kn=[20], current_along_kn=[-6]).item()
+    assert 1.5 * 14**3 < power_kw < 1.5 * 17**3
 
 
 def test_head_seas_and_head_wind_cost_more_than_following_ones():
