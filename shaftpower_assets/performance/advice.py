@@ -48,6 +48,11 @@ def advise(seen: Evidence, payback_months: float | None) -> tuple[Advice, str]:
         )
     if is_fouled:
         return "clean", f"{state} Inspect the hull and propeller, and plan a cleaning."
+    if _is_slower(seen.recoverable) and pays_soon:
+        return "watch", (
+            f"{state} A cleaning would soon pay for itself, but the loss is not yet sure to "
+            f"exceed {-WATCH_AT}%: have the hull inspected first."
+        )
     if _is_slower(seen.recoverable):
         return "watch", f"{state} The loss is still too small or too uncertain to act on."
     if _is_slower(seen.loss):

@@ -37,6 +37,8 @@ SERIES = [
     "low_pct",
     "high_pct",
     "extra_power_pct",
+    "extra_power_low_pct",
+    "extra_power_high_pct",
     "measured_pct",
     "stretch",
 ]
@@ -127,7 +129,7 @@ def _series(
     columns = [
         [as_date(day) for day in judged],
         *loss.T,
-        track.as_power_pct(loss[:, 0]),
+        *(track.as_power_pct(loss[:, end]) for end in (0, 2, 1)),  # slower takes more power
         track.as_speed_pct(measured),
         np.searchsorted(sorted(jumps(events)), judged, side="right"),
     ]

@@ -58,7 +58,9 @@ class Deployment(BaseSettings):
         if self.redis_url and not self.postgres_url:
             raise ValueError(f"{PREFIX}REDIS_URL needs {PREFIX}POSTGRES_URL to be set too")
         in_bucket = any("://" in (place or "") for place in (self.inbox, self.store, self.reports))
-        if (in_bucket and not find_spec("s3fs")) or (self.postgres_url and not find_spec("psycopg2")):
+        if (in_bucket and not find_spec("s3fs")) or (
+            self.postgres_url and not find_spec("psycopg2")
+        ):
             raise ValueError('Buckets and PostgreSQL need the fleet extra: pip install ".[fleet]"')
         return self
 

@@ -89,6 +89,8 @@ def test_loss_power_and_money_worked_by_hand():
     assert hull.advice == "clean"
     assert hull.speed_loss_pct.value == pytest.approx(-5, abs=0.3)
     assert hull.extra_power_pct.value == pytest.approx(100 / 0.95**3 - 100, abs=1)
+    last = hull.series.iloc[-1]
+    assert last.extra_power_low_pct < last.extra_power_pct < last.extra_power_high_pct
     # 6,160 kW for 730 hours is 4,500 MWh or 900 t, of which a clean hull needs 0.95³.
     assert hull.monthly_fuel_t == pytest.approx(128, rel=0.07)
     assert hull.monthly_cost == pytest.approx(64_000, rel=0.07)

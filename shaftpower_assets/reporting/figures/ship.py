@@ -45,6 +45,8 @@ def hull_trend(
             days, stretch["low_pct"], stretch["high_pct"], color=BLUE, alpha=0.2, lw=0
         )
         speed.plot(days, stretch["speed_loss_pct"], color=BLUE, linewidth=1.8)
+        band = stretch["extra_power_low_pct"], stretch["extra_power_high_pct"]
+        power.fill_between(days, *band, color=ORANGE, alpha=0.2, lw=0)
         power.plot(days, stretch["extra_power_pct"], color=ORANGE, linewidth=1.8)
     # A wild day must not flatten the trend.
     low, high = series["measured_pct"].quantile([0.02, 0.98])
