@@ -12,7 +12,7 @@ demo: .venv/.runtime
 	$(BIN)/shaftpower demo
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 3 --maxschedchunk 1
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

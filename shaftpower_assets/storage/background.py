@@ -1,4 +1,4 @@
-"""A shelf that writes tables on another core while the caller goes on."""
+"""A shelf that writes tables on other threads while the caller goes on."""
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,7 +16,7 @@ class BackgroundShelf(Shelf):
     """Use it in a `with` block, at whose end every table is stored or its error raised."""
 
     def __enter__(self) -> Self:
-        self._writer = ThreadPoolExecutor(1)
+        self._writer = ThreadPoolExecutor(2)
         self._pending: deque[Future[None]] = deque()
         return self
 
