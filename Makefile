@@ -24,11 +24,17 @@ lint: .venv/.dev
 test-fleet: .venv/.dev
 	$(BIN)/pytest -m fleet
 
+# Takes about an hour, and needs postgres and redis-server on PATH.
 bench: .venv/.dev .venv-bench/.peers
+	.venv-bench/bin/python -m benchmarks.shap_speed
+	$(BIN)/python -m benchmarks.grids
+	$(BIN)/python -m benchmarks.paper_script
+ifdef REAL
 	.venv-bench/bin/python -m benchmarks.shap_speed $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.grids $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.paper_script $(REAL_OPTION)
-	$(BIN)/python -m benchmarks.reading
+endif
+	$(BIN)/python -m benchmarks.reading $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.accuracy $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.hull
 	$(BIN)/python -m benchmarks.commands $(REAL_OPTION)

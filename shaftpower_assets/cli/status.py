@@ -9,8 +9,8 @@ from rich.table import Table
 from shaftpower_assets.cli.terminal import console, printable, say
 from shaftpower_assets.orchestration.arrivals import look_at_inbox
 from shaftpower_assets.orchestration.planner import Request, plan
-from shaftpower_assets.orchestration.state import survey
 from shaftpower_assets.orchestration.status import vessel_status
+from shaftpower_assets.orchestration.survey import survey
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.folder import FLEET, DataFolder
 

@@ -73,7 +73,8 @@ class Inbox:
                 continue
             sha256 = self._hash(file, known)
             if sha256 not in arrivals:
-                arrivals[sha256] = latest = latest + 1
+                # From the file's time, so that a vessel's files and the shared ones compare.
+                arrivals[sha256] = latest = max(latest + 1, int(file.modified_s * 1e6))
             seen.append(
                 SeenFile(
                     name=file.name,

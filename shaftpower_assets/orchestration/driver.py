@@ -11,7 +11,8 @@ from shaftpower_assets.orchestration.arrivals import look_at_inbox
 from shaftpower_assets.orchestration.failures import forget_failures
 from shaftpower_assets.orchestration.planner import Request, Work, plan
 from shaftpower_assets.orchestration.records import MAX_ATTEMPTS
-from shaftpower_assets.orchestration.state import FleetState, survey
+from shaftpower_assets.orchestration.state import FleetState
+from shaftpower_assets.orchestration.survey import survey
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.folder import DataFolder
 from shaftpower_assets.storage.locks import COMMAND_LOCK, locks_for

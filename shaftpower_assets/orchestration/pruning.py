@@ -26,11 +26,13 @@ def prune_vessel(area: Area, vessel: VesselState) -> None:
     for outdated in set(list_folders(area.store / "results")) - results:
         remove_folder(area.results(outdated).folder)
     _prune_shelves(area, owners)
+    _remove_partial_reports(area, deep=True)
 
 
 def prune_fleet(folder: DataFolder, fleet: FleetState) -> None:
     """Remove the vessels that have left the inbox, and old versions of the shared files."""
     _prune_shelves(folder.area(FLEET), [fleet.manifest] if fleet.manifest else [])
+    _remove_partial_reports(folder.area(FLEET), deep=False)
     for key in set(folder.stored_vessels()) - {vessel.key for vessel in fleet.vessels}:
         area = folder.area(key)
         for step in (records.VESSEL_RANKS, records.VESSEL_REPORT):
@@ -42,6 +44,13 @@ def prune_fleet(folder: DataFolder, fleet: FleetState) -> None:
         # An inbox with no vessel at all may only be unmounted, and the store took hours to build.
         if fleet.vessels:
             remove_folder(area.store)
+
+
+def _remove_partial_reports(area: Area, *, deep: bool) -> None:
+    """Only the holder of the area's lock writes its reports, so these are from a killed run."""
+    for file in list_files(area.reports, deep=deep):
+        if is_partial(file.name):
+            (area.reports / file.name).unlink(missing_ok=True)
 
 
 def _prune_shelves(area: Area, owners: Iterable[Stored]) -> None:

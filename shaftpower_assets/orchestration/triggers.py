@@ -16,7 +16,8 @@ from shaftpower_assets.orchestration.arrivals import Inbox, look_at_inbox
 from shaftpower_assets.orchestration.failures import forget_failures
 from shaftpower_assets.orchestration.jobs import ASSET_JOBS, NIGHTLY_JOB, selection_of
 from shaftpower_assets.orchestration.planner import Request, Work, plan
-from shaftpower_assets.orchestration.state import FleetState, survey
+from shaftpower_assets.orchestration.state import FleetState
+from shaftpower_assets.orchestration.survey import survey
 from shaftpower_assets.orchestration.tags import tags_for
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.folder import FLEET, DataFolder

@@ -52,6 +52,7 @@ def test_five_kills_in_a_row_lose_nothing(folder, four_voyage_tables, seed):
             assert text.endswith("\n")
             pd.read_csv(io.StringIO(text))
     assert folder.run().status == 0
+    assert not list(folder.path.glob("reports/**/.*"))
     assert folder.tables() == four_voyage_tables
 
 

@@ -11,6 +11,7 @@ from shaftpower_assets.models import paper
 from shaftpower_assets_tests.end_to_end.folders import (
     VESSEL_CHAIN,
     VOYAGE_CHAIN,
+    Folder,
     corrected,
     voyage_log,
 )
@@ -141,3 +142,13 @@ def test_predict_uses_the_stored_model(folder):
     cruising = measured["SPEED_VG"] > 12
     errors = predicted["predicted_kw"][cruising] / measured["ME1_SHAFT_POWER"][cruising] - 1
     assert errors.abs().median() < 0.15
+
+
+def test_a_correction_in_a_ships_folder_replaces_its_row_in_the_shared_file(tmp_path):
+    header, *rows = voyage_log(1).splitlines()[:11]
+    folder = Folder(tmp_path)
+    folder.put("zz-fleet.csv", "\n".join([f"VESSEL,{header}", *(f"ship,{row}" for row in rows)]))
+    folder.put("ship/fix.csv", corrected(f"{header}\n{rows[5]}"))
+    assert folder.run().status == 0
+    replaced = folder.table("data_findings").query("rule == 'corrected'")
+    assert replaced["file"].tolist() == ["zz-fleet.csv"]

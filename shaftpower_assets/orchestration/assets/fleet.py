@@ -16,8 +16,9 @@ from shaftpower_assets.orchestration.assets.vessel import vessel_report
 from shaftpower_assets.orchestration.history import prune_runs
 from shaftpower_assets.orchestration.pruning import prune_fleet
 from shaftpower_assets.orchestration.resources import Pipeline
-from shaftpower_assets.orchestration.state import FleetState, VesselState, survey
+from shaftpower_assets.orchestration.state import FleetState, VesselState
 from shaftpower_assets.orchestration.status import vessel_status
+from shaftpower_assets.orchestration.survey import survey
 from shaftpower_assets.storage.folder import FLEET, DataFolder
 
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from shaftpower_assets.orchestration.assets.factory import AssetKind, Metadata
 from shaftpower_assets.orchestration.assets.step import Step
 from shaftpower_assets.orchestration.records import Manifest, SharedManifest, VesselManifest
 from shaftpower_assets.orchestration.resources import Pipeline
-from shaftpower_assets.orchestration.state import VesselState, inbox_fingerprint
+from shaftpower_assets.orchestration.state import VesselState
+from shaftpower_assets.orchestration.survey import inbox_fingerprint
 from shaftpower_assets.storage.folder import FLEET
 from shaftpower_assets.storage.keys import safe_key
 from shaftpower_assets.storage.listing import list_folders

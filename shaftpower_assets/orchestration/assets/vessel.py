@@ -13,7 +13,8 @@ from shaftpower_assets.orchestration.assets.voyage import engineered_features, v
 from shaftpower_assets.orchestration.partitions import VESSELS
 from shaftpower_assets.orchestration.pruning import prune_vessel
 from shaftpower_assets.orchestration.resources import Pipeline
-from shaftpower_assets.orchestration.state import VesselState, WantedVoyage, survey_vessel
+from shaftpower_assets.orchestration.state import VesselState, WantedVoyage
+from shaftpower_assets.orchestration.survey import survey_vessel
 
 if TYPE_CHECKING:
     import pandas as pd
