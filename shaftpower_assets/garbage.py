@@ -1,7 +1,9 @@
-"""Python's cycle collector, set for a process that imports a million long-lived objects."""
+"""Memory, in a process that imports a million long-lived objects and then models many ships."""
 
 import atexit
+import ctypes
 import gc
+import platform
 from functools import cache
 
 
@@ -10,3 +12,10 @@ def collect_less_often() -> None:
     """With the defaults, a third of a short run goes in scanning libraries for garbage."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # or it scans them all again on the way out
+
+
+def release_memory() -> None:
+    """Give back what one ship used, or the process grows with each ship that follows."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -1,10 +1,10 @@
 """A vessel's chain: one model of the whole record, the table of all ranks, and the report."""
 
-import gc
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from shaftpower_assets.garbage import release_memory
 from shaftpower_assets.orchestration import records, stored
 from shaftpower_assets.orchestration.assets import metadata, modelling
 from shaftpower_assets.orchestration.assets.factory import AssetKind, Metadata
@@ -139,7 +139,7 @@ def vessel_report(step: Step[VesselState]) -> Metadata:
     step.results.put_record(stored.SUMMARY, rendered.summary)
     figures = step.sizes(area.figures, rendered.shelf_names)
     step.finish(also=figures, published=step.publish(rendered.files))
-    gc.collect()  # figures hold their data in cycles, which would pile up from ship to ship
+    release_memory()
     prune_vessel(area, survey_vessel(step.pipeline.folder, step.subject.name))
     return {
         "report": metadata.link(area.reports / stored.REPORT),
