@@ -12,11 +12,6 @@ from dataclasses import dataclass
 
 from shaftpower_assets_tests.end_to_end.folders import SHAFTPOWER
 
-REPOSITORY = {
-    "repositoryName": "__repository__",
-    "repositoryLocationName": "shaftpower_assets.definitions",
-}
-
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -77,16 +72,6 @@ class Dagster:
 
     def is_idle(self):
         return all(run["status"] in ("SUCCESS", "FAILURE") for run in self.runs())
-
-    def switch_schedule(self, on):
-        selector = {**REPOSITORY, "scheduleName": "nightly_refit"}
-        start = """mutation($selector: ScheduleSelector!) {
-            startSchedule(scheduleSelector: $selector)
-            { ... on ScheduleStateResult { scheduleState { id } } } }"""
-        state = self.ask(start, selector=selector)["scheduleState"]
-        if not on:
-            stop = "mutation($id: String) { stopRunningSchedule(id: $id) { __typename } }"
-            assert self.ask(stop, id=state["id"])["__typename"] == "ScheduleStateResult"
 
     def backfill(self, assets):
         """Backfill every partition of these assets, and give the status that it ends with."""

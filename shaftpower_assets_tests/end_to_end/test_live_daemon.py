@@ -8,24 +8,23 @@ def test_a_dropped_file_is_ranked_then_refitted_at_night(folder, four_voyage_tab
     def settled():
         return dagster.is_idle() and folder.status()[0] == 0
 
-    with live_dagster(folder, SHAFTPOWER_NIGHTLY_CRON="* * * * *") as dagster:
-        dagster.switch_schedule(on=False)
-        wait_for("a quiet start", settled)
+    with live_dagster(folder) as dagster:
         earlier = len(dagster.runs())
-
         folder.put_voyages(4)
         wait_for("the sensor's ranks", lambda: "4" in folder.ranked_voyages())
         wait_for("the sensor's report", settled)
-        assert [(run["jobName"], run.get("dagster/partition")) for run in dagster.runs()][earlier:][
-            :3
-        ] == [("read_vessel", "ship"), ("build_voyage", "ship/4"), ("build_vessel", "ship")]
+        started = {
+            (run["jobName"], run.get("dagster/partition")) for run in dagster.runs()[earlier:]
+        }
+        assert started - {("build_fleet", None)} == {
+            ("read_vessel", "ship"),
+            ("build_voyage", "ship/4"),
+            ("build_vessel", "ship"),
+        }
         assert folder.tables() != four_voyage_tables  # the vessel's model awaits its refit
 
-        dagster.switch_schedule(on=True)
-        wait_for(
-            "the schedule", lambda: "nightly" in [r["jobName"] for r in dagster.runs()[earlier:]]
-        )
-        dagster.switch_schedule(on=False)
+    with live_dagster(folder, SHAFTPOWER_NIGHTLY_CRON="* * * * *") as dagster:
+        wait_for("the schedule", lambda: "nightly" in {run["jobName"] for run in dagster.runs()})
         wait_for("the refit", lambda: settled() and folder.tables() == four_voyage_tables)
         assert "FAILURE" not in {run["status"] for run in dagster.runs()}
 
