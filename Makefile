@@ -36,7 +36,7 @@ ifdef REAL
 endif
 	$(BIN)/python -m benchmarks.reading $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.accuracy $(REAL_OPTION)
-	$(BIN)/python -m benchmarks.hull
+	$(BIN)/python -m benchmarks.hull $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.commands $(REAL_OPTION)
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.workers

@@ -65,4 +65,4 @@ def heading(text: str) -> str:
 
 def sentence(text: str) -> str:
     """A reason with a full stop. It may open with a user's name, so its case is kept."""
-    return text if text.endswith((".", "?", "!")) else f"{text}."
+    return text if text.endswith((".", "?", "!", ".)")) else f"{text}."
