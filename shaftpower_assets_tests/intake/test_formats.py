@@ -150,7 +150,7 @@ def test_several_sheets_of_data_are_asked_about(tmp_path):
         (HEADER, "no rows"),
         (HEADER + "2021-03-01 00:00,5000,5,14,2\n", "wrong number of cells"),
         (bytes(range(256)) * 4, "not a table"),
-        (gzip.compress(HEADER.encode() * 9)[:-9], "damaged"),
+        (gzip.compress(HEADER.encode() * 9, mtime=0)[:-9], "damaged"),
         (b"PAR1 cut short", "damaged"),
         (b"PK\x03\x04 cut short", "damaged"),
         ("Power,SOG\n5000,14\n", "no time column"),
