@@ -19,6 +19,7 @@ import pandas as pd
 from benchmarks.real_ships import validated_ships
 from benchmarks.timing import print_header, print_row, seconds
 from shaftpower_assets.attribution.ranks import factor_terms
+from shaftpower_assets.columns import POWER
 from shaftpower_assets.features.catalogue import FACTORS, PAPER_PREDICTORS, available
 from shaftpower_assets.features.engineering import add_features, engineer
 from shaftpower_assets.features.filters import PAPER_MIN_SPEED_KN
@@ -33,7 +34,6 @@ from shaftpower_assets.models.scores import coverage_pct, scores
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.ship import SimulatedShip, simulate
 
-POWER = "shaft_power_kw"
 # None of these was used in developing the method.
 FRESH_SEEDS = (201, 202, 203, 204, 205)
 SIMULATED_ROWS = 20_000

@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import train_test_split
 from xgboost import XGBRegressor
 
+from shaftpower_assets.columns import POWER
 from shaftpower_assets.features.catalogue import PAPER_PREDICTORS, available
 from shaftpower_assets.features.engineering import engineer
 from shaftpower_assets.models.paper import TEST_SHARE
@@ -19,7 +20,6 @@ from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.ship import simulate
 
 REAL_SHIP = "bulk-carrier"
-POWER = "shaft_power_kw"
 
 
 def real_folder(description: str) -> Path | None:

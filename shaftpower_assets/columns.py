@@ -150,3 +150,5 @@ MEASUREMENTS = tuple(column.name for column in _MEASUREMENTS)
 POWER = "shaft_power_kw"
 SPEEDS = ("speed_over_ground_kn", "speed_through_water_kn")
 DRAFTS = ("draft_fore_m", "draft_aft_m", "draft_mean_m")
+POSITION = ("latitude_deg", "longitude_deg")
+WHOLE_RECORD = "all"  # in a result's voyage column: every voyage together

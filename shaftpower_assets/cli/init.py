@@ -9,7 +9,7 @@ from upath import UPath
 from shaftpower_assets.cli.terminal import say
 from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.intake.drafting import draft_settings
-from shaftpower_assets.intake.inbox import is_ignored
+from shaftpower_assets.intake.inbox import SETTINGS_FILE, is_ignored
 
 
 def init_vessel(inbox: Path | UPath, vessel: str, files: list[Path]) -> int:
@@ -25,7 +25,7 @@ def init_vessel(inbox: Path | UPath, vessel: str, files: list[Path]) -> int:
     if not draft.sources:
         raise ShaftpowerError("No file could be read, so no vessel.toml was written.")
     folder = inbox if draft.has_several_ships else inbox / vessel
-    target = folder / "vessel.toml"
+    target = folder / SETTINGS_FILE
     if target.exists() or target.is_symlink():
         say(draft.text)
         raise ShaftpowerError(f"{target} exists and was left as it is. The draft is above.")
@@ -51,4 +51,4 @@ def _expand(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
         files += sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
-    return [file for file in files if not is_ignored(file.name) and file.name != "vessel.toml"]
+    return [file for file in files if not is_ignored(file.name) and file.name != SETTINGS_FILE]

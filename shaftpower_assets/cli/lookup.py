@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shaftpower_assets.errors import ShaftpowerError
+from shaftpower_assets.intake.inbox import SETTINGS_FILE
 from shaftpower_assets.orchestration import stored
-from shaftpower_assets.orchestration.arrivals import SETTINGS_FILE, look_at_inbox, read_settings
+from shaftpower_assets.orchestration.arrivals import look_at_inbox, read_settings
 from shaftpower_assets.orchestration.survey import survey_vessel
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.settings.loading import load_settings

@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from upath import UPath
 
 from shaftpower_assets.cli.terminal import console, printable
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.orchestration.state import VesselState
 
 
@@ -25,17 +26,19 @@ def print_ranks(vessel: VesselState, rank_csv: Path | UPath) -> None:
     bases |= {row["voyage"]: preferred for row in rows if row["basis"] == preferred}
     rows = [row for row in rows if row["basis"] == bases[row["voyage"]]]
     ranks = {(row["voyage"], row["feature"]): row["rank"] for row in rows}
-    sizes_kw = {row["feature"]: row["mean_abs_shap_kw"] for row in rows if row["voyage"] == "all"}
+    sizes_kw = {
+        row["feature"]: row["mean_abs_shap_kw"] for row in rows if row["voyage"] == WHOLE_RECORD
+    }
     features = list(dict.fromkeys(row["feature"] for row in rows))
 
     screen = console()
     room = screen.width - max(map(len, features)) - len(" 10,000 all ")
     voyages: list[str] = []
-    for voyage in reversed([name for name in bases if name != "all"]):
+    for voyage in reversed([name for name in bases if name != WHOLE_RECORD]):
         room -= max(len(voyage), 2) + 1
         if room >= 0:
             voyages.insert(0, voyage)
-    columns = ["all", *voyages]
+    columns = [WHOLE_RECORD, *voyages]
 
     kind = "simulated ship, " if settings.simulated else ""
     table = Table(
@@ -43,7 +46,7 @@ def print_ranks(vessel: VesselState, rank_csv: Path | UPath) -> None:
         *(Column(printable(header), justify="right", no_wrap=True) for header in ("kW", *columns)),
         title=f"{printable(vessel.name)}: ranks by voyage ({kind}{settings.method} method)",
         caption=f"1 moved power most. kW is the mean |SHAP| over all voyages. "
-        f"Showing the latest {len(voyages)} of {len(bases.keys() - {'all'})} voyages.",
+        f"Showing the latest {len(voyages)} of {len(bases.keys() - {WHOLE_RECORD})} voyages.",
         box=box.SIMPLE_HEAD,
         padding=0,
         show_edge=False,

@@ -1,5 +1,7 @@
 """Which files in an inbox count, and how large they may be. Light to import."""
 
+SETTINGS_FILE = "vessel.toml"
+
 MAX_FILE_BYTES = 1 << 30  # also after unpacking
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000

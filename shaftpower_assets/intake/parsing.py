@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from shaftpower_assets.columns import COLUMNS, POWER, SPEEDS
+from shaftpower_assets.columns import COLUMNS, POSITION, POWER, SPEEDS, WHOLE_RECORD
 from shaftpower_assets.intake.cells import Values, read_labels, read_values
 from shaftpower_assets.intake.derivation import FUEL_RATE, derive, without_spare_ingredients
 from shaftpower_assets.intake.doubts import is_decimal_degrees, negative_columns
@@ -22,7 +22,6 @@ from shaftpower_assets.intake.times import Times, is_time_of_day, parse_times
 from shaftpower_assets.settings.sources import DateOrder
 
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "mean")
-_POSITION = ("latitude_deg", "longitude_deg")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def survey(file: OpenFile) -> Survey:
         readings = [_fitted_engines(reading, cells, notes) for reading in readings]
     values = read_values(cells, readings, file.source)
     # Positions only draw the map, so a doubtful one is no reason to refuse a file.
-    positions = [reading for reading in values.readings if reading.column in _POSITION]
+    positions = [reading for reading in values.readings if reading.column in POSITION]
     if any(r.doubt or not is_decimal_degrees(values.columns[r.column]) for r in positions):
         notes.append("Positions are left out: they are not plainly in decimal degrees.")
         for reading in positions:
@@ -182,9 +181,9 @@ def _labels(found: Survey) -> dict[str, Any]:
         for name in ("vessel", "voyage")
         if name in found.labels
     }
-    if "voyage" in labels and "all (voyage)" not in labels["voyage"].categories:
-        # In the results, "all" stands for the whole record.
-        labels["voyage"] = labels["voyage"].rename_categories({"all": "all (voyage)"})
+    renamed = f"{WHOLE_RECORD} (voyage)"  # or it would be taken for the results' whole record
+    if "voyage" in labels and renamed not in labels["voyage"].categories:
+        labels["voyage"] = labels["voyage"].rename_categories({WHOLE_RECORD: renamed})
     if header := found.labels.get("report_type"):
         types = read_labels(found.cells.columns[header])
         for event in ("departure", "arrival"):

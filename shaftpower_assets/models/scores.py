@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-WHOLE_RECORD = "all"
-
 
 def score_row(
     voyage: str, model: str, split: str, table: pd.DataFrame, predicted_kw: np.ndarray

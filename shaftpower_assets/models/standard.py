@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.features.catalogue import HULL_PREDICTORS, STANDARD_PREDICTORS, available
 from shaftpower_assets.features.derived import values
 from shaftpower_assets.intake.records import Event
@@ -15,7 +16,7 @@ from shaftpower_assets.models.experience import Experience
 from shaftpower_assets.models.fit import Fit
 from shaftpower_assets.models.history import History
 from shaftpower_assets.models.power_model import Facts, PowerModel
-from shaftpower_assets.models.scores import WHOLE_RECORD, coverage_pct, score_row
+from shaftpower_assets.models.scores import coverage_pct, score_row
 from shaftpower_assets.models.selection import CANDIDATES, Fold
 
 # In metrics: the whole procedure, whose choice of family can differ from one stretch to the next.

@@ -11,14 +11,13 @@ from upath import UPath
 
 from shaftpower_assets import __version__
 from shaftpower_assets.errors import InputError
-from shaftpower_assets.intake.inbox import MAX_FILE_BYTES, is_ignored
+from shaftpower_assets.intake.inbox import MAX_FILE_BYTES, SETTINGS_FILE, is_ignored
 from shaftpower_assets.orchestration.records import Manifest, SeenFile
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.storage.fingerprint import fingerprint
 from shaftpower_assets.storage.folder import FLEET
 from shaftpower_assets.storage.listing import Listed, list_files
 
-SETTINGS_FILE = "vessel.toml"
 QUIET_S = 2.0
 
 

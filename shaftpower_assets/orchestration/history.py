@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 
+from shaftpower_assets.orchestration import partitions
 from shaftpower_assets.orchestration.failures import failures_in, record_failure
 from shaftpower_assets.orchestration.records import Failure
 from shaftpower_assets.orchestration.tags import FINGERPRINT_TAG, PARTITION_TAG, STEP_TAG
@@ -80,7 +81,7 @@ def count_failed_run(folder: DataFolder, run: dg.DagsterRun) -> None:
 
 def prune_runs(instance: dg.DagsterInstance, older_than: timedelta) -> int:
     """Delete old runs, but for each partition's last good one: the UI shows its metadata."""
-    live = {FLEET}.union(*map(instance.get_dynamic_partitions, ("vessel", "voyage")))
+    live = {FLEET} | partitions.registered(instance)
     cutoff = datetime.now(UTC) - older_than
     shown, pruned = set(), 0
     for record in instance.get_run_records(dg.RunsFilter(statuses=list(ENDINGS.values()))):

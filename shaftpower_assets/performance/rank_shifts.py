@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.features.catalogue import STANDARD_PREDICTORS, available
 
 SMALLEST_SHIFT = 2  # places; neighbours swap all the time
@@ -29,7 +30,7 @@ def rank_shifts(factor_ranks: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame
     condition sits far from the ship's usual value or varies widely, so both are compared.
     """
     ranks = factor_ranks[factor_ranks["basis"] == "vessel_model"]
-    usual = ranks[ranks["voyage"] == "all"]
+    usual = ranks[ranks["voyage"] == WHOLE_RECORD]
     shifts = ranks.merge(usual, on="factor", suffixes=("", "_usual"))
     shifts = shifts.rename(columns={"rank_usual": "usual_rank"})
     shifts = shifts[

@@ -12,8 +12,6 @@ from shaftpower_assets.settings.vessel import VesselSettings
 if TYPE_CHECKING:
     from shaftpower_assets.models.power_model import PowerModel
 
-WHOLE_RECORD = "all"  # in a voyage column: every voyage together
-
 
 @dataclass(frozen=True, kw_only=True)
 class VesselResults:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.garbage import release_memory
 from shaftpower_assets.orchestration import records, stored
 from shaftpower_assets.orchestration.assets import metadata, modelling
@@ -93,7 +94,6 @@ def vessel_shap_values(step: Step[VesselState]) -> Metadata:
 def vessel_rank_table(step: Step[VesselState]) -> Metadata:
     """The ranks of every voyage, by its own model and by the vessel's, and of the whole record."""
     from shaftpower_assets.reporting.exports import csv_bytes
-    from shaftpower_assets.reporting.inputs import WHOLE_RECORD
 
     vessel, area = step.subject, step.area
     parts: dict[str, Callable[[], pd.DataFrame]] = {}

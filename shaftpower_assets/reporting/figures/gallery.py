@@ -9,7 +9,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from PIL import Image
 
@@ -31,11 +30,6 @@ class Picture:
     @property
     def data_uri(self) -> str:
         return f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
-
-
-def thinned(rows: int, most: int = MOST_POINTS) -> np.ndarray:
-    """Positions of at most `most` rows, spread evenly over the record."""
-    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)
 
 
 class Gallery:

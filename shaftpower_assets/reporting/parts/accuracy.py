@@ -4,10 +4,12 @@ from functools import partial
 
 import pandas as pd
 
-from shaftpower_assets.reporting.figures.gallery import Gallery, thinned
+from shaftpower_assets.columns import WHOLE_RECORD
+from shaftpower_assets.models.stretches import thinned
+from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery
 from shaftpower_assets.reporting.figures.ship import predicted_against_measured
 from shaftpower_assets.reporting.formats import count, heading, number
-from shaftpower_assets.reporting.inputs import WHOLE_RECORD, VesselResults
+from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Column, Grid, Part, with_columns
 
 MODELS = {
@@ -86,7 +88,7 @@ def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
         return Part(results.no_model_reason or "The ship has no model to score.", tables)
 
     held_out = results.held_out
-    tables["held_out_sample.csv"] = held_out.iloc[thinned(len(held_out))]
+    tables["held_out_sample.csv"] = held_out.iloc[thinned(len(held_out), MOST_POINTS)]
     picture = gallery.add(
         "predicted_against_measured",
         f"Predicted against measured, on {SPLITS[score['split']]}",

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from shaftpower_assets.columns import MEASUREMENTS
+from shaftpower_assets.columns import MEASUREMENTS, POSITION
 from shaftpower_assets.features.catalogue import available
-from shaftpower_assets.reporting.figures.gallery import Gallery, Picture, thinned
+from shaftpower_assets.models.stretches import thinned
+from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery, Picture
 from shaftpower_assets.reporting.figures.ship import route
 from shaftpower_assets.reporting.formats import count, heading, listing, number, sentence
 from shaftpower_assets.reporting.inputs import VesselResults
@@ -15,7 +16,6 @@ from shaftpower_assets.reporting.parts import statistics
 from shaftpower_assets.reporting.parts.part import Column, Grid, Part, with_columns
 
 NAMED_VOYAGES = 6
-POSITION = ["latitude_deg", "longitude_deg"]
 
 
 def left_out(results: VesselResults) -> list[tuple[str, str]]:
@@ -146,4 +146,6 @@ def _route(table: pd.DataFrame, gallery: Gallery) -> Picture | None:
     if rows.empty:
         return None
     caption = "Where the rows used were logged."
-    return gallery.add("route", "Route", caption, route, rows=rows.iloc[thinned(len(rows))])
+    return gallery.add(
+        "route", "Route", caption, route, rows=rows.iloc[thinned(len(rows), MOST_POINTS)]
+    )

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.features.catalogue import PREDICTORS
+from shaftpower_assets.models.stretches import thinned
 from shaftpower_assets.reporting.figures import attribution
-from shaftpower_assets.reporting.figures.gallery import Gallery, Picture, thinned
+from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery, Picture
 from shaftpower_assets.reporting.formats import day, number, roughly
 from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Part, with_unit
@@ -30,7 +31,7 @@ def effects_part(results: VesselResults, gallery: Gallery) -> Part:
         return Part("There are no effects to show, because the ship has no model.")
     sizes_kw = shap[list(model.predictors)].abs().mean().sort_values(ascending=False, kind="stable")
     names = list(sizes_kw.index)
-    sample = thinned(len(shap))
+    sample = thinned(len(shap), MOST_POINTS)
     rows = results.table.iloc[sample].reset_index(drop=True)
     inputs = model.inputs(rows)[names]
     effects_kw = shap.iloc[sample].reset_index(drop=True)[names]

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.features.catalogue import FACTORS, PREDICTORS
 from shaftpower_assets.performance.rank_shifts import rank_shifts
 from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.figures.rank_grid import rank_grid
 from shaftpower_assets.reporting.formats import heading, listing, roughly, signed
-from shaftpower_assets.reporting.inputs import WHOLE_RECORD, VesselResults
+from shaftpower_assets.reporting.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Part
 
 BASES = {"vessel_model": "Ship's model", "voyage_model": "Each voyage's own model"}
