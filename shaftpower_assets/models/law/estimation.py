@@ -43,7 +43,7 @@ def first_states(record: TrainingRows) -> States:
     power = np.log(values(rows, "shaft_power_kw") / water_speed_kn(rows) ** CUBIC)
     power -= CALM_TERMS["draft"].prior.mean * np.nan_to_num(draft, neginf=0)
     by_row = {"power": power} | ({"ratio": log_ratio(rows)} if record.has_hull else {})
-    return _Estimate(record, by_row, np.ones(len(rows)), _LOG_ODDS_BY_ROUND[:3], {}, {}).states()
+    return _Estimate(record, by_row, np.ones(len(rows)), _LOG_ODDS_BY_ROUND[:3], {}).states()
 
 
 def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
@@ -71,17 +71,7 @@ def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
     conditions = law.conditions(rows)
     speed_ratio = conditions["water_speed_kn"] / law.usual.values["speed_kn"]
     scales = noise_scales(speed_ratio.clip(0.3), np.abs(weather) + np.sqrt(short))
-    # A week's speed shares its errors with the power signal. A season's usual speed does not.
-    by_week = pd.Series(np.log(speed_ratio)).groupby(record.period_of_row).median()
-    pace = by_week.rolling(_SEASON_PERIODS, 1, center=True).median().to_numpy()
-    regressors = {
-        "speed": pace[record.period_of_row],
-        "meter_zero": pace[record.period_of_row],
-        "draft": np.log(conditions["draft_ratio"]),
-        "weather": np.log1p(weather),
-        "depth": CALM_TERMS["squat"].shape(conditions),
-    }
-    return _Estimate(record, by_row, scales, _LOG_ODDS_BY_ROUND, slopes, regressors).states()
+    return _Estimate(record, by_row, scales, _LOG_ODDS_BY_ROUND, slopes).states()
 
 
 class _Estimate:
@@ -94,11 +84,10 @@ class _Estimate:
         scales: np.ndarray,
         rounds: tuple[int, ...],
         slopes: dict[str, np.ndarray],
-        regressors: dict[str, np.ndarray],
     ) -> None:
         """`slopes` are of the power signal in a state, by row."""
         self.record, self.signals = record, by_period(record, by_row, scales)
-        self.model = model = StateSpace(record, self.signals.noise, regressors)
+        self.model = model = StateSpace(record, self.signals.noise)
         for name in slopes.keys() & model.place:
             model.loadings[:, 0, model.place[name]] = record.period_means(slopes[name])
         observed = self.signals.observed - model.loadings[..., 0] * model.expected[:, None]
@@ -121,11 +110,7 @@ class _Estimate:
     def states(self) -> States:
         model, paths, true, place = self.model, self.paths, self._true_period(), self.model.place
         covariance, sds = self._uncertainties(true)
-        steps = np.cumsum(model.jumps[:, place["meter"]] * self.found.r[:, place["meter"], 0])
-        drift = paths["meter"] - steps
-        sure = paths["meter"] if abs(drift[-1] - drift[true]) > _SURE_SDS * sds["meter"] else steps
-        # A drift that is not sure stays in the readings, so the other states take its mean.
-        zero = sure[true] + np.mean(paths["meter"] - sure)
+        zero = paths["meter"][true]
         hull = paths["hull"] + model.expected
         gradual_rise = np.diff(hull) @ (model.jumps[1:, 0] == 0)
         return States(
@@ -134,7 +119,7 @@ class _Estimate:
             fouling_per_day=max(gradual_rise, 0) / (np.ptp(model.days) + 1),
             suspected=self._plain(self.suspected),
             meter=self._level("meter", -paths["meter"][true], sds["meter"]),
-            correction=self._plain(sure - sure[true]),
+            correction=self._plain(paths["meter"] - zero),
             passing_meter_error=paths.get("meter_error", [0])[-1],
             fuel=self._level("fuel", -zero, sds["fuel"]) if "fuel" in paths else None,
             fuel_level_sd=sds["fuel level"],

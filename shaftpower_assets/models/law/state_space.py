@@ -54,7 +54,7 @@ _RESISTANCE, _METER = {"power": 1, "load": LOAD_SHARE}, {"power": 1, "load": 1, 
 COMPONENTS = {
     "hull": Component(("power",), _RESISTANCE, 0.035, np.inf, 3, HULL_WORK),
     "hull_rate": Component(("power",), {}, 0.07, 2 * YEAR_DAYS),
-    "meter": Component(("power",), _METER, 0.012, event_sds={_CALIBRATED: 0.07}),
+    "meter": Component(("power",), _METER, 0, event_sds={_CALIBRATED: 0.07}),
     "propeller": Component(("load",), {"load": 1}, 0.02, np.inf, 10, _PROPELLER_WORK),
     "fuel": Component(
         ("sfoc",), {"sfoc": 1}, 0.02, np.inf, 10, {"dry_dock": 0.02, _CALIBRATED: 0.02}
@@ -67,20 +67,6 @@ COMPONENTS = {
     "meter_rate": Component(("load or sfoc",), {}, 0),
     "fuel_rate": Component(("sfoc",), {}, 0),
     "log_rate": Component(("ratio",), {}, 0),
-}
-# How far the effects of speed, draft, weather and depth that last for weeks may be from those
-# fitted from day to day. They are constants, which load in proportion to their regressors.
-_EFFECTS: dict[str, tuple[Mapping[str, float], float]] = {
-    "speed": ({"power": 1}, 0.15),
-    "draft": ({"power": 1}, 0.1),
-    "weather": (_RESISTANCE, 0.2),
-    "depth": (_RESISTANCE, 1.0),
-    # A torque meter's zero error weighs more at low power.
-    "meter_zero": (_METER, 0.25),
-}
-COMPONENTS |= {
-    name: Component((name, "power"), loadings, 0, first_sd=sd)
-    for name, (loadings, sd) in _EFFECTS.items()
 }
 # Errors that pass, with the days in which they fade. Each also has a part that fades in a day.
 _ERRORS: dict[str, tuple[tuple[str, ...], Mapping[str, float], float]] = {
@@ -101,20 +87,15 @@ COMPONENTS |= PASSING_STATES
 class StateSpace:
     """The model's matrices on one ship's periods. Learning and breaks change them in place."""
 
-    def __init__(
-        self,
-        record: TrainingRows,
-        noise: Mapping[str, float],
-        regressors: Mapping[str, np.ndarray] = {},
-    ) -> None:
-        """`noise` has each signal's white sd on a whole, calm day. `regressors` are by row."""
+    def __init__(self, record: TrainingRows, noise: Mapping[str, float]) -> None:
+        """`noise` has each signal's white sd on a whole, calm day."""
         history, noise = record.history, dict(noise)
         signals = list(noise)
         if witness := noise.get("load", noise.get("sfoc")):
             noise["load or sfoc"] = witness
         self.days = days = record.days[record.first_rows]
         parts = {
-            name: of for name, of in COMPONENTS.items() if {*noise, *regressors} >= {*of.needs}
+            name: of for name, of in COMPONENTS.items() if {*noise} >= {*of.needs}
         }
         self.place = {name: place for place, name in enumerate(parts)}
         self.gaps = np.diff(days, prepend=days[0])
@@ -132,14 +113,9 @@ class StateSpace:
         self._spreads = sds**2 * np.where(
             np.isinf(fades), self.gaps[:, None] / YEAR_DAYS, 1 - kept**2
         )
-        # With power alone, a meter's drift cannot be told from the hull's.
-        self._spreads[:, self.place["meter"]] *= bool(witness)
         self._scales = np.ones(len(parts))
         loadings = [[of.loadings.get(name, 0.0) for of in parts.values()] for name in signals]
         self.loadings = np.tile(loadings, (len(days), 1, 1))
-        for name, by_row in regressors.items():
-            centred = record.period_means(by_row - by_row.mean())
-            self.loadings[..., self.place[name]] *= centred[:, None]
 
         self.jumps = np.zeros(kept.shape)  # variances
         self.events: dict[int, tuple[str, ...]] = {}  # by the first period after them
