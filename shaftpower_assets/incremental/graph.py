@@ -90,7 +90,7 @@ _STEPS = (
         "The voyage's own model, with its search and scores, or the reason why it has none.",
         (ENGINEERED_FEATURES,),
         *_FIT,
-        version=2,
+        version=3,
     ),
     Step(
         SHAP_VALUES,
@@ -113,7 +113,7 @@ _STEPS = (
         "One model of all the vessel's voyages, scored on voyages that it had not seen.",
         (ENGINEERED_FEATURES,),
         *_FIT,
-        version=2,
+        version=3,
     ),
     Step(
         VESSEL_SHAP,

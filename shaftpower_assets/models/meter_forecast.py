@@ -38,14 +38,16 @@ class Regressors:
 
     @classmethod
     def of(cls, law: PowerLaw, table: pd.DataFrame) -> Self:
-        conditions, law_kw = law.conditions(table), law.power_kw(table)
+        conditions = law.conditions(table)
+        law_kw = law.power_kw(table)
         usual_kn = np.array([law.usual.values["speed_kn"]])
         above = np.log(law_kw / law.average_power_kw(usual_kn))
         draft = np.log(conditions["draft_m"] / law.usual.values["draft_m"])
         hull = law.hull_logs(conditions)
         # A gap in its drafts marks a kind of passage. A file with no drafts at all does not.
         lacks_draft = np.isnan(values(table, "draft_m")) & ("draft_m" in table)
-        weather, water_kn = np.log1p(law.weather_share(table)), conditions["water_speed_kn"]
+        weather = np.log1p(law.weather_share(table))
+        water_kn = conditions["water_speed_kn"]
         line = [
             *(np.ones(len(table)), above, np.maximum(above, 0)),
             *(draft, draft * np.log(water_kn / usual_kn), lacks_draft),
@@ -83,7 +85,8 @@ class ReadingLine(BaseModel, frozen=True):
             for _ in range(5):
                 weighted = design.T * weights
                 line = np.linalg.solve(weighted @ design + ridge, weighted @ observed)
-                residuals, kw = observed - design @ line, given.law_kw * np.exp(design @ line)
+                residuals = observed - design @ line
+                kw = given.law_kw * np.exp(design @ line)
                 # An error in percent is more kW at a higher power.
                 tails = tail_weights(residuals / (2 * _scatter(residuals)))
                 weights = own * tails * np.minimum(kw / np.median(kw), 3) ** 2

@@ -1,5 +1,9 @@
 """Predictions for rows as a file gave them: one for each, with a note on whatever was assumed."""
 
+from collections.abc import Callable
+from itertools import compress
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 
@@ -11,8 +15,7 @@ from shaftpower_assets.intake.quality.flags import out_of_range
 from shaftpower_assets.messages import say
 from shaftpower_assets.models.power_model import PowerModel
 
-# By the code of a remark, the rows that it applies to for each name that it can list.
-Remarks = dict[str, dict[str, np.ndarray]]
+Remark = TypeVar("Remark")
 
 
 def predict_rows(model: PowerModel, rows: pd.DataFrame, threads: int = 1) -> pd.DataFrame:
@@ -48,7 +51,8 @@ def predict_rows(model: PowerModel, rows: pd.DataFrame, threads: int = 1) -> pd.
             if name not in HULL_PREDICTORS
         },
     }
-    return result.assign(note=_worded_notes(remarks))
+    by_name = {(code, name): of for code, names in remarks.items() for name, of in names.items()}
+    return result.assign(note=row_notes(by_name, _listed))
 
 
 def _allowing_for_draft(model: PowerModel, table: pd.DataFrame, threads: int) -> pd.DataFrame:
@@ -63,14 +67,15 @@ def _allowing_for_draft(model: PowerModel, table: pd.DataFrame, threads: int) ->
     return result
 
 
-def _worded_notes(remarks: Remarks) -> np.ndarray:
-    """A note for each row, worded once for each combination of remarks."""
-    labels = [(code, name) for code, names in remarks.items() for name in names]
-    applies = pd.DataFrame(np.column_stack([remarks[code][name] for code, name in labels]))
+def row_notes(remarks: dict[Remark, np.ndarray], word: Callable[[list[Remark]], str]) -> np.ndarray:
+    """Each row's note, from the remarks that apply to it. Each combination is worded once."""
+    applies = pd.DataFrame(np.column_stack(list(remarks.values())))
     combination = applies.groupby(list(applies), sort=False).ngroup().to_numpy()
-    notes = []
-    for flags in applies.drop_duplicates().to_numpy():
-        said = [label for label, flag in zip(labels, flags, strict=True) if flag]
-        names = {code: ", ".join(n for other, n in said if other == code) for code, _ in said}
-        notes.append("; ".join(str(say(code, names=listed)) for code, listed in names.items()))
+    notes = [word(list(compress(remarks, flags))) for flags in applies.drop_duplicates().to_numpy()]
     return np.array(notes, object)[combination]
+
+
+def _listed(remarks: list[tuple[str, str]]) -> str:
+    """One message for each code, which lists its names."""
+    names = {code: ", ".join(n for other, n in remarks if other == code) for code, _ in remarks}
+    return "; ".join(str(say(code, names=listed)) for code, listed in names.items())

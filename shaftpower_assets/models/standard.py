@@ -26,7 +26,8 @@ from shaftpower_assets.models.power_model import ModelMetadata, PowerModel
 from shaftpower_assets.models.trees import weighing
 
 # In metrics.
-STANDARD, LIKELY_READING = "standard", "likely_reading"
+STANDARD = "standard"
+LIKELY_READING = "likely_reading"
 
 Sisters = Mapping[str, tuple[pd.DataFrame, Sequence[Event]]]
 
@@ -67,7 +68,8 @@ def run_forward(
         tests = [table.loc[test.index] for test in tests]
         folds = forward.forward_folds(tests, record, kin, trials, seed, threads)
         weights = weighing.weights_from(forward.tree_errors(folds))
-        line, trees = None, None
+        line = None
+        trees = None
         if record.has_hull:
             line, residuals = forward.fit_reading(law, record)
             trees = residuals.fit(weights, seed)
@@ -99,7 +101,9 @@ def _hull_predictors(law: PowerLaw, table: pd.DataFrame) -> list[str]:
 
 def score(run: ForwardRun, voyage: str, seed: int) -> Fit:
     """Score the later half of the record, each fold by the choices that earlier ones support."""
-    table, folds, split = run.table, run.folds, run.split
+    table = run.table
+    folds = run.folds
+    split = run.split
     halfway = min(len(table) // 2, max(fold.test.index[-1] for fold in folds))
     scored = [(fold, folds[:i]) for i, fold in enumerate(folds) if fold.test.index[-1] >= halfway]
     test = pd.concat([fold.test for fold, _ in scored])
@@ -140,7 +144,8 @@ def _readings(scored: Sequence[tuple[Fold, Sequence[Fold]]]) -> dict[str, np.nda
     """The meter forecast as weighed, and with each family alone."""
     readings: dict[str, list[np.ndarray]] = {name: [] for name in (LIKELY_READING, *weighing.GRIDS)}
     for fold, before in scored:
-        errors, alone = forward.tree_errors(before), np.eye(len(weighing.CANDIDATES))
+        errors = forward.tree_errors(before)
+        alone = np.eye(len(weighing.CANDIDATES))
         readings[LIKELY_READING].append(fold.reading_kw(weighing.weights_from(errors)))
         best = weighing.best_of_each(errors)
         for family in weighing.GRIDS:

@@ -58,7 +58,7 @@ RECORD_FAULTS_ANALYSIS = Analysis(
     "Steps in the power meter, and directions that act backwards.",
     "record_faults:find_record_faults",
     {"rows": RECORD_FAULTS},
-    version=2,
+    version=3,
 )
 HULL_CONDITION_ANALYSIS = Analysis(
     "hull_condition",
@@ -66,12 +66,12 @@ HULL_CONDITION_ANALYSIS = Analysis(
     "hull.condition:assess_hull",
     {"series": HULL_CONDITION, "events": HULL_EVENTS, "decision": HULL_DECISION},
     after=("eu_emissions",),
-    version=2,
+    version=3,
 )
 FUEL_USE_ANALYSIS = Analysis(
     "fuel_use",
     "Fuel as reported; the ship's own SFOC by load and over time; and a verdict on the engine.",
     "fuel.engine:assess_fuel",
     {"totals": FUEL_TOTALS, "series": SFOC, "curve": SFOC_CURVE, "engine": ENGINE},
-    version=2,
+    version=3,
 )

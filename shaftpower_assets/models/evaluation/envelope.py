@@ -43,7 +43,8 @@ class Envelope(BaseModel, frozen=True):
                 ranges[name] = least, None if name in _OPEN_ABOVE else high + margin
         met = pd.Series(_cells(table)).dropna().unique().astype(int)
         neighbours = np.add.outer([-_DRAFT_CELLS, 0, _DRAFT_CELLS], [-1, 0, 1])
-        near, period = np.unique(np.add.outer(met, neighbours)), None
+        near = np.unique(np.add.outer(met, neighbours))
+        period = None
         if "time" in table:
             period = table["time"].min() - _BEYOND_RECORD, table["time"].max() + _BEYOND_RECORD
         return cls(ranges=ranges, cells=tuple(near.tolist()), period=period)

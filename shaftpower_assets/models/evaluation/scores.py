@@ -34,7 +34,8 @@ def rmse(errors: np.ndarray) -> float:
 
 def energy_error_pct(table: pd.DataFrame, predicted_kw: np.ndarray) -> float:
     """The error in a voyage's energy, averaged over voyages in proportion to their energy."""
-    hours, measured_kw = table["period_h"].to_numpy(), table["shaft_power_kw"].to_numpy()
+    hours = table["period_h"].to_numpy()
+    measured_kw = table["shaft_power_kw"].to_numpy()
     voyage = pd.factorize(table["voyage"])[0]
     errors_kwh = np.bincount(voyage, hours * (np.asarray(predicted_kw) - measured_kw))
     measured_kwh = hours @ measured_kw

@@ -49,7 +49,8 @@ BREAKS = (
 _SHALLOWER_TRADE = Break("hull", 0.1, 0.05, 0.2)  # where no depth is reported to show it
 # A cause that nothing in the record can check has the benefit of the doubt, until the rows show a
 # slope: its odds count so many times over against a call to clean.
-_UNCHECKED_METER_WEIGHT, _UNCHECKED_DEPTH_WEIGHT = 30, 3
+_UNCHECKED_METER_WEIGHT = 30
+_UNCHECKED_DEPTH_WEIGHT = 3
 _SPELLS = {name for name, of in PASSING_STATES.items() if of.fades_in_days > 1}
 BEYOND_DOUBT = 40  # in ln(odds)
 _PLAINLY_WRONG = 0.2
@@ -77,7 +78,8 @@ class BreakSearch:
         if log_odds.max() < least_log_odds:
             return False
         period, place = np.unravel_index(log_odds.argmax(), log_odds.shape)
-        kind, size = self.kinds[place], sizes[period, place]
+        kind = self.kinds[place]
+        size = sizes[period, place]
         self.model.jumps[period, self.model.place[kind.state]] += kind.mean**2 + kind.sd**2
         if kind.state == "meter" and abs(size) > _PLAINLY_WRONG:
             self.kinds.append(Break("meter", -size, 0.03, 0.5))  # it is likely to be put right
@@ -102,7 +104,8 @@ class BreakSearch:
 
     def _within_fouling(self, found: Smoothed, sizes: np.ndarray) -> np.ndarray:
         """The prior weight of each cleaning: none makes a hull much cleaner than its last dock."""
-        level, docks = found.states[:, 0, 0] + self.model.expected, self.model.is_docked
+        level = found.states[:, 0, 0] + self.model.expected
+        docks = self.model.is_docked
         docked = np.maximum.accumulate(docks * np.arange(len(level)))
         beyond = (level[docked] - level - sizes).clip(0) * (docked > 0)
         return np.exp(-((beyond / _CLEAN_HULL_SD) ** 2) / 2)
@@ -111,7 +114,9 @@ class BreakSearch:
         """Periods × kinds: the posterior odds of each break, and its least-squares size."""
         places = [self.model.place[kind.state] for kind in self.kinds]
         mean, sd, per_year, when_idle = np.array([kind[1:] for kind in self.kinds]).T
-        gaps, r, n = self.model.gaps[:, None], found.r[:, places, 0], found.n[:, places].clip(1e-9)
+        gaps = self.model.gaps[:, None]
+        r = found.r[:, places, 0]
+        n = found.n[:, places].clip(1e-9)
         chances = per_year * (gaps - when_idle * USUAL_GAP_DAYS).clip(0) / YEAR_DAYS
         # A meter's step moves the reading too, beside the usual changes of engine order.
         usual = max(robust_sd(self.reading_moves), _LEAST_MOVE)

@@ -61,7 +61,8 @@ class CalmWater(BaseModel, frozen=True):
 
     def log_power(self, speed_kn: np.ndarray, draft_m: np.ndarray) -> np.ndarray:
         """ln(kW), at the nearest draft that there is a curve for, or between two."""
-        log_kn, knots = np.log(speed_kn), np.log(self.knots_kn)
+        log_kn = np.log(speed_kn)
+        knots = np.log(self.knots_kn)
         total = CUBIC * (log_kn - np.clip(log_kn, knots[0], knots[-1]))
         for curve, is_its in zip(self.log_kw, np.eye(len(self.drafts_m)), strict=True):
             weight = np.interp(draft_m, self.drafts_m, is_its) if len(is_its) > 1 else 1

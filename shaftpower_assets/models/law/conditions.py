@@ -100,14 +100,16 @@ def true_current_kn(table: pd.DataFrame, days: np.ndarray, states: States) -> np
 
     Two speeds that are exactly equal are one figure written twice, and are left as they are.
     """
-    current_kn, ground_kn = values(table, "current_along_kn"), values(table, "speed_kn")
+    current_kn = values(table, "current_along_kn")
+    ground_kn = values(table, "speed_kn")
     gain = np.exp(states.log.at(days)) if states.log else 1
     return np.where(current_kn == 0, 0, ground_kn - (ground_kn - current_kn) / gain)
 
 
 def currents_kn(conditions: Conditions) -> np.ndarray:
     """The following current, in a column for each of `FALSE_CURRENT_SHARES`."""
-    current_kn, has_log = conditions["current_along_kn"], conditions["has_log"]
+    current_kn = conditions["current_along_kn"]
+    has_log = conditions["has_log"]
     usual_kn = np.clip(current_kn, -USUAL_CURRENT_KN, USUAL_CURRENT_KN)
     by_log = [usual_kn * has_log, (current_kn - usual_kn) * has_log]
     return np.column_stack([*by_log, current_kn * ~has_log])
@@ -126,7 +128,8 @@ def _sea_in_wind(squares: np.ndarray, open_sea: np.ndarray) -> tuple[float, floa
     both = ~np.isnan(squares + open_sea)
     if not both.any():
         return 0.0 if np.isnan(squares).all() else float(np.nanmean(squares)), 0.0
-    mean, mean_open = squares[both].mean(), max(open_sea[both].mean(), 1e-9)
+    mean = squares[both].mean()
+    mean_open = max(open_sea[both].mean(), 1e-9)
     # By way of the height itself, so that a few gales do not decide it.
     rises = [_slope(of[both], np.sqrt(open_sea[both]), 0.01) for of in (squares, open_sea)]
     share = np.clip(rises[0] / max(rises[1], 1e-9), 0, mean / mean_open)

@@ -44,7 +44,8 @@ def reversed_directions(record: TrainingRows, law: PowerLaw) -> tuple[str, ...]:
     )
     effects = []
     for name in names:
-        others, given = [other for other in names if other != name], values(rows, name)
+        others = [other for other in names if other != name]
+        given = values(rows, name)
         opposite = given - 2 * current_kn if name == CURRENT else 180 - given
         turned = log_power(expected, others, **{name: opposite})
         effects.append((log_power(expected, others) - turned) / 2)

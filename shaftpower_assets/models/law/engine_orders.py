@@ -13,7 +13,8 @@ from shaftpower_assets.intake.arrays import MAD_TO_SD
 STEADY_HOURS = 2
 FEWEST_CHANGES = 5
 # In ln(power): the least that counts as a change, and the most that counts as steady.
-_CHANGE, _STEADY = 0.1, 0.04
+_CHANGE = 0.1
+_STEADY = 0.04
 # Of the exponent: ships slow down near land, so no number of changes settles it better.
 _LEAST_SD = 0.12
 
@@ -30,7 +31,8 @@ def order_changes(
     means = np.column_stack([np.bincount(hour, of) / np.bincount(hour) for of in columns])
     # Steady spells of two hours, by their first.
     spells = np.flatnonzero((np.diff(hours) == 1) & (np.abs(np.diff(means[:, 0])) < _STEADY))
-    starts, means = hours[spells], (means[spells] + means[spells + 1]) / 2
+    starts = hours[spells]
+    means = (means[spells] + means[spells + 1]) / 2
     after = np.minimum(np.searchsorted(starts, starts + STEADY_HOURS + 1), len(starts) - 1)
     is_change = np.isin(starts[after] - starts, (STEADY_HOURS + 1, STEADY_HOURS + 2))
     is_change &= np.abs(means[after, 0] - means[:, 0]) > _CHANGE
@@ -47,7 +49,8 @@ def measured_exponent(log_power: np.ndarray, log_speed: np.ndarray) -> tuple[flo
     """
     if len(log_power) < FEWEST_CHANGES:
         return None
-    ratios, weights = log_speed / log_power, log_power**2
+    ratios = log_speed / log_power
+    weights = log_power**2
     scatter = MAD_TO_SD * np.median(np.abs(ratios - np.median(ratios)))
     ratios = ratios.clip(np.median(ratios) - 2 * scatter, np.median(ratios) + 2 * scatter)
     inverse = np.average(ratios, weights=weights)

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from shaftpower_assets.features.derived import values, water_speed_kn
 from shaftpower_assets.models.law.breaks import BEYOND_DOUBT, BreakSearch
@@ -26,10 +25,9 @@ from shaftpower_assets.models.law.training_rows import TrainingRows
 _LOG_ODDS_BY_ROUND = (BEYOND_DOUBT, 20, 10, 5, 2, 0, 0)
 _MOST_BREAKS_A_ROUND = 8
 _KNOTS = 60
-_SEASON_PERIODS = 13
+_NUDGE = 0.01  # of a state, to find a slope by finite differences
 _FILTERED_PERIODS = 80
 _LOGGED_WITHIN_DAYS = 7
-_SURE_SDS = 3.0
 _USUAL_MJ_PER_KWH = 7.4  # 180 g/kWh of fuel oil
 # No ship's power is this much less than the same ship's: such a stretch is in a larger unit.
 _ANOTHER_UNIT = np.log(100)
@@ -48,19 +46,18 @@ def first_states(record: TrainingRows) -> States:
 
 def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
     """The states given the physics model, linearised about the states that it has."""
-    rows, days, was = record.rows, record.days, law.states
-    law_kw, weather = law.power_kw(rows), law.weather_share(rows)
-    log = was.log or Level()
-    moved = log.model_copy(update={"values": np.add(log.values, 0.01)})
-    slopes = {
-        name: np.log(other.power_kw(rows) / law_kw) / 0.01
-        for name, other in [
-            ("hull", law.scaled(np.exp(0.01))),
-            ("log", law.with_states(was.model_copy(update={"log": was.log and moved}))),
-        ]
-    }
+    rows = record.rows
+    law_kw = law.power_kw(rows)
+    weather = law.weather_share(rows)
+    nudged = {"hull": law.scaled(np.exp(_NUDGE))}
+    about = {"hull": law.hull_level(record.days)}
+    if log := law.states.log:
+        faster = log.model_copy(update={"values": np.add(log.values, _NUDGE)})
+        nudged["log"] = law.with_states(law.states.model_copy(update={"log": faster}))
+        about["log"] = log.at(record.days)
+    slopes = {name: np.log(of.power_kw(rows) / law_kw) / _NUDGE for name, of in nudged.items()}
     power = np.log(values(rows, "shaft_power_kw") * law.sea_margin / law_kw)
-    power += slopes["hull"] * law.hull_level(days) + slopes["log"] * log.at(days)
+    power += sum(slopes[name] * about[name] for name in slopes)
     short = shortness(values(rows, "period_h"))
     by_row = {
         "power": less_effects(power, np.column_stack([short > 0, short]), (0, 0), (0.1, 0.1))[0],
@@ -68,8 +65,7 @@ def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
         "sfoc": log_sfoc(rows, law.true_power_kw(rows)),
         "ratio": log_ratio(rows),
     }
-    conditions = law.conditions(rows)
-    speed_ratio = conditions["water_speed_kn"] / law.usual.values["speed_kn"]
+    speed_ratio = law.conditions(rows)["water_speed_kn"] / law.usual.values["speed_kn"]
     scales = noise_scales(speed_ratio.clip(0.3), np.abs(weather) + np.sqrt(short))
     return _Estimate(record, by_row, scales, _LOG_ODDS_BY_ROUND, slopes).states()
 
@@ -86,13 +82,15 @@ class _Estimate:
         slopes: dict[str, np.ndarray],
     ) -> None:
         """`slopes` are of the power signal in a state, by row."""
-        self.record, self.signals = record, by_period(record, by_row, scales)
+        self.record = record
+        self.signals = by_period(record, by_row, scales)
         self.model = model = StateSpace(record, self.signals.noise)
         for name in slopes.keys() & model.place:
             model.loadings[:, 0, model.place[name]] = record.period_means(slopes[name])
         observed = self.signals.observed - model.loadings[..., 0] * model.expected[:, None]
         smooth = partial(model.smooth, observed[..., None], self.signals.variances)
-        search, found = BreakSearch(model, record), smooth()
+        search = BreakSearch(model, record)
+        found = smooth()
         for least_log_odds in rounds:
             for _ in range(_MOST_BREAKS_A_ROUND):
                 if not search.add_likeliest(found, least_log_odds):
@@ -100,66 +98,80 @@ class _Estimate:
                 found = smooth()
             model.learn(found.r[..., 0], found.n, lasting=least_log_odds == 0)
             found = smooth()
-        self.found, self.suspected = found, search.suspected_rises(found).cumsum()
+        self.found = found
+        self.suspected = search.suspected_rises(found).cumsum()
         self.paths = dict(zip(model.place, found.states[..., 0].T, strict=True))
         self.period_of_row = self._periods_by_the_meter(by_row["power"])
+        # Paths are stored at evenly spaced rows, and at those on each side of a step.
         edges = np.flatnonzero(np.diff(np.cumsum(model.jumps.any(axis=1))[self.period_of_row]))
-        rows = np.unique([*np.linspace(0, len(scales) - 1, _KNOTS).astype(int), *edges, *edges + 1])
-        self.knots, self.knot_days = self.period_of_row[rows], record.days[rows]
+        even = np.linspace(0, len(scales) - 1, _KNOTS).astype(int)
+        self.knot_rows = np.unique([*even, *edges, *edges + 1])
+        self.knots = self.period_of_row[self.knot_rows]
 
     def states(self) -> States:
-        model, paths, true, place = self.model, self.paths, self._true_period(), self.model.place
-        covariance, sds = self._uncertainties(true)
-        zero = paths["meter"][true]
+        """The meter's error is counted from its true period, and the others make up for that."""
+        model, paths = self.model, self.paths
+        true_period = self._true_period()
+        zero = paths["meter"][true_period]
+        covariance, sds = self._uncertainties(true_period)
         hull = paths["hull"] + model.expected
         gradual_rise = np.diff(hull) @ (model.jumps[1:, 0] == 0)
+        load = paths.get("propeller")
         return States(
             hull=self._level("hull", model.expected + zero),
             hull_covariance=covariance.tolist(),
             fouling_per_day=max(gradual_rise, 0) / (np.ptp(model.days) + 1),
-            suspected=self._plain(self.suspected),
-            meter=self._level("meter", -paths["meter"][true], sds["meter"]),
-            correction=self._plain(paths["meter"] - zero),
-            passing_meter_error=paths.get("meter_error", [0])[-1],
+            suspected=self._at_knots(self.suspected),
+            meter=self._level("meter", -zero, sds["meter"]),
+            passing_meter_error=Level(days=model.days, values=paths.get("meter_error", 0 * hull)),
             fuel=self._level("fuel", -zero, sds["fuel"]) if "fuel" in paths else None,
             fuel_level_sd=sds["fuel level"],
             log=self._level("log", 0, sds["log"]) if "log" in paths else None,
-            load=self._plain(paths["propeller"] + LOAD_SHARE * hull)
-            if "propeller" in paths
-            else None,
+            load=None if load is None else self._at_knots(load + LOAD_SHARE * hull),
         )
 
-    def _plain(self, path: np.ndarray) -> Level:
-        return Level(days=self.knot_days.tolist(), values=path[self.knots].tolist())
+    def _at_knots(self, path: np.ndarray, **more: object) -> Level:
+        return Level(days=self.record.days[self.knot_rows], values=path[self.knots], **more)
 
     def _level(self, name: str, shift: np.ndarray | float, sd: float = 0) -> Level:
-        model, days, place = self.model, self.record.days, self.model.place[name]
-        reach, steps = _LOGGED_WITHIN_DAYS * (name != "hull"), []
-        for period in np.flatnonzero(model.jumps[:, place]):
-            row, n = np.searchsorted(self.period_of_row, period), self.found.n[period, place] + 1e-9
-            near = (of for p, of in model.events.items() if abs(model.days[p] - days[row]) <= reach)
-            step = LevelShift(
-                after_day=days[row - 1],
-                first_day=days[row],
-                size=self.found.r[period, place, 0] / n
-                + np.diff(shift + 0 * model.days)[period - 1],
-                sd=np.sqrt(max(1 / n - model.jumps[period, place], 0)),
-                events=sum(near, ()),
-            )
-            steps.append(step)
-        filtered = (self.found.filtered[:, place] + shift)[-_FILTERED_PERIODS:].tolist()
-        more = {"steps": tuple(steps), "sd": float(sd), "filtered": tuple(filtered)}
-        return self._plain(self.paths[name] + shift).model_copy(update=more)
+        """A state's path plus `shift`, with its steps."""
+        place = self.model.place[name]
+        shifts = np.broadcast_to(shift, len(self.model.days))
+        stepped = np.flatnonzero(self.model.jumps[:, place]).tolist()
+        return self._at_knots(
+            self.paths[name] + shifts,
+            steps=[self._step(name, at, shifts[at] - shifts[at - 1]) for at in stepped],
+            sd=sd,
+            filtered=(self.found.filtered[:, place] + shifts)[-_FILTERED_PERIODS:],
+        )
+
+    def _step(self, name: str, period: int, expected: float) -> LevelShift:
+        """The generalised least-squares size of a shock, r ÷ N, which owes nothing to its prior."""
+        model = self.model
+        place = self.model.place[name]
+        row = np.searchsorted(self.period_of_row, period)
+        after_day, first_day = self.record.days[[row - 1, row]]
+        reach = _LOGGED_WITHIN_DAYS * (name != "hull")
+        near = (of for at, of in model.events.items() if abs(model.days[at] - first_day) <= reach)
+        n = self.found.n[period, place] + 1e-9
+        return LevelShift(
+            after_day=after_day,
+            first_day=first_day,
+            size=self.found.r[period, place, 0] / n + expected,
+            sd=np.sqrt(max(1 / n - model.jumps[period, place], 0)),
+            events=sum(near, ()),
+        )
 
     def _periods_by_the_meter(self, power: np.ndarray) -> np.ndarray:
         """Each row's period, with the rows around a meter's step put on their own side of it."""
-        periods, rises = self.record.period_of_row.copy(), np.diff(self.paths["meter"])
+        periods = self.record.period_of_row.copy()
+        rises = np.diff(self.paths["meter"])
         for period in sorted({*self._meter_steps} - self.model.events.keys()):
             first, end = np.searchsorted(periods, [period - 1, period + 1])
             middle = self.signals.observed[period - 1 : period + 1, 0].mean()
             sides = np.sign((power[first:end] - middle) * rises[period - 1])
             split = first + 1 + sides.cumsum()[:-1].argmin()
-            periods[first:split], periods[split:end] = period - 1, period
+            periods[first:end] = period - (np.arange(first, end) < split)
         return periods
 
     @property
@@ -173,11 +185,13 @@ class _Estimate:
         SFOC is most like a diesel's, or else the longest. It is never in a stretch that is in MW.
         A fault is mended in about a year, so a period counts towards a length by exp(−age ÷ year).
         """
-        meter, starts = self.paths["meter"], np.append(0, self._meter_steps)
+        meter = self.paths["meter"]
+        starts = np.append(0, self._meter_steps)
         lengths = np.add.reduceat(np.exp(self.model.days / YEAR_DAYS), starts)
         lengths[0] *= _FIRST_STRETCH_WEIGHT
         is_in_kw = meter[starts] > meter.max() - _ANOTHER_UNIT
-        starts, lengths = starts[is_in_kw], lengths[is_in_kw]
+        starts = starts[is_in_kw]
+        lengths = lengths[is_in_kw]
         logged = [p for p, kinds in self.model.events.items() if "sensor_calibration" in kinds]
         if logged and starts[0] <= max(logged) + 1:
             return int(starts[starts <= max(logged) + 1][-1])

@@ -70,7 +70,8 @@ def fit_law(
 
     exponents, false_shares, of_calm, of_weather, _ = regression.split(solution.parameters)
     names = [*regression.calm, *regression.weather_kw_per_kn]
-    levels, residuals = solution.levels[: len(rows)], solution.residuals[: len(rows)]
+    levels = solution.levels[: len(rows)]
+    residuals = solution.residuals[: len(rows)]
     hull = Level(days=record.days, values=levels) if record.has_hull else Level()
     law = PowerLaw(
         usual=usual,
@@ -129,7 +130,8 @@ def with_sea_margin(law: PowerLaw, rows: pd.DataFrame) -> PowerLaw:
 
     A robust fit follows ordinary days. Bad days that no column explains cost fuel all the same.
     """
-    hours, law_kw = values(rows, "period_h") + 1e-9, law.power_kw(rows)
+    hours = values(rows, "period_h") + 1e-9
+    law_kw = law.power_kw(rows)
     measured_kw = values(rows, "shaft_power_kw")
     misses = np.abs(np.log(measured_kw / law_kw))
     tame_h = hours * (misses <= max(_WILD, misses.min()))

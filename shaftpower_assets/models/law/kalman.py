@@ -44,7 +44,8 @@ def smooth(
         contrasts = np.zeros((*shock_variances.shape, observed.shape[-1]))
     given = transitions, shock_variances, loadings, noise_variances, observed, contrasts
     t, q, z, h, y, w = (np.array(each, float, order="C", copy=None) for each in given)
-    gains, sds = np.zeros(z.shape), np.zeros(h.shape)
+    gains = np.zeros(z.shape)
+    sds = np.zeros(h.shape)
     found = Smoothed(*(np.zeros(like.shape) for like in (w, q, y, w, q)))
     _filter(t, q, z, h, y, w, gains, sds, found)
     _smooth(t, q, z, w, gains, sds, found)
@@ -56,15 +57,18 @@ def smooth(
 def _filter(t: A, q: A, z: A, h: A, y: A, w: A, gains: A, sds: A, found: Smoothed) -> None:
     """A gain is P·z ÷ sd, where sd is the innovation's; it stays zero for a missing signal."""
     days, signals, size = z.shape
-    mean, covariance = np.zeros((size, y.shape[2])), np.zeros((size, size))
+    mean = np.zeros((size, y.shape[2]))
+    covariance = np.zeros((size, size))
     for day in range(days):
-        mean, covariance = _product(t[day], mean), _product(t[day], _product(t[day], covariance).T)
+        mean = _product(t[day], mean)
+        covariance = _product(t[day], _product(t[day], covariance).T)
         for i in range(size):
             covariance[i, i] += q[day, i]
             _add_outer(mean, 1.0, covariance[i], w[day, i])
         for signal in range(signals):
             if h[day, signal] < np.inf:
-                gain, surprise = gains[day, signal], found.innovations[day, signal]
+                gain = gains[day, signal]
+                surprise = found.innovations[day, signal]
                 _add_left_product(gain, z[day, signal], covariance)
                 _add_left_product(surprise, z[day, signal], mean)
                 sds[day, signal] = sd = ((z[day, signal] * gain).sum() + h[day, signal]) ** 0.5
@@ -80,13 +84,18 @@ def _filter(t: A, q: A, z: A, h: A, y: A, w: A, gains: A, sds: A, found: Smoothe
 
 @compiled()
 def _smooth(t: A, q: A, z: A, w: A, gains: A, sds: A, found: Smoothed) -> None:
-    (days, signals, size), columns = z.shape, w.shape[2]
-    r, n = np.zeros((size, columns)), np.zeros((size, size))
+    (days, signals, size) = z.shape
+    columns = w.shape[2]
+    r = np.zeros((size, columns))
+    n = np.zeros((size, size))
     for day in range(days - 1, -1, -1):
         for signal in range(signals - 1, -1, -1):
-            loading, gain, sd = z[day, signal], gains[day, signal], sds[day, signal]
+            loading = z[day, signal]
+            gain = gains[day, signal]
+            sd = sds[day, signal]
             if sd > 0:
-                foreseen, shared = np.zeros(columns), np.zeros(size)
+                foreseen = np.zeros(columns)
+                shared = np.zeros(size)
                 _add_left_product(foreseen, gain, r)
                 _add_left_product(shared, gain, n)
                 _add_outer(r, 1 / sd, loading, found.innovations[day, signal])
@@ -98,7 +107,8 @@ def _smooth(t: A, q: A, z: A, w: A, gains: A, sds: A, found: Smoothed) -> None:
             found.n[day, i] = n[i, i]
             for k in range(columns):
                 found.r[day, i, k] = r[i, k] = r[i, k] + w[day, i, k]
-        r, n = _product(t[day].T, r), _product(t[day].T, _product(t[day].T, n).T)
+        r = _product(t[day].T, r)
+        n = _product(t[day].T, _product(t[day].T, n).T)
     for day in range(days):
         carried = _product(t[day], found.states[day - 1])
         for i in range(size):

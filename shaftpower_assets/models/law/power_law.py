@@ -41,7 +41,8 @@ MOST_HELP = 0.5
 _LONGEST_FORECAST_DAYS = 730
 # Of the loss since the ship's best, what work wins that no row has shown yet.
 _SHARES_WON = {"hull_cleaning": 0.3, "dry_dock": 1.0}
-_SPEED_STEPS, _SPEED_TOLERANCE = 7, 1e-9
+_SPEED_STEPS = 7
+_SPEED_TOLERANCE = 1e-9
 
 
 class PowerLaw(BaseModel, frozen=True):
@@ -96,7 +97,7 @@ class PowerLaw(BaseModel, frozen=True):
 
     def meter_gain(self, table: pd.DataFrame) -> np.ndarray:
         """What the meter read at each row's time, over the true power."""
-        return np.exp(self.states.correction.at(self.history.days_on_record(table)))
+        return np.exp(self.states.meter.at(self.history.days_on_record(table)))
 
     def true_power_kw(self, table: pd.DataFrame) -> np.ndarray:
         """Each row's measured power, with the meter's known error taken out."""
@@ -151,7 +152,8 @@ class PowerLaw(BaseModel, frozen=True):
 
     def centred_on(self, table: pd.DataFrame) -> Self:
         """This model, with the table's hours as its average conditions."""
-        conditions, hours = self.conditions(table), values(table, "period_h") + 1e-9
+        conditions = self.conditions(table)
+        hours = values(table, "period_h") + 1e-9
 
         def means(parts: ByPredictor) -> dict[str, float]:
             return {name: float(np.average(part, weights=hours)) for name, part in parts.items()}
@@ -192,7 +194,8 @@ class PowerLaw(BaseModel, frozen=True):
 
     def hull_logs(self, conditions: Conditions) -> ByPredictor:
         """The hull's level, parted into the usual fouling since the last cleaning and the rest."""
-        days, rate = conditions["days_on_record"], self.states.fouling_per_day
+        days = conditions["days_on_record"]
+        rate = self.states.fouling_per_day
         fouling = rate * np.nan_to_num(self.history.days_since_cleaning(days))
         return {
             "days_on_record": self.hull_level(days) - fouling,
@@ -224,10 +227,12 @@ class PowerLaw(BaseModel, frozen=True):
         """Invert a rising curve by the secant method, in logarithms, where it is nearly a line."""
         wanted = np.log(np.maximum(power_kw, 1e-9))
         log_kn = np.full(len(wanted), np.log(self.usual.values["speed_kn"]))
-        reached, exponent = np.log(power_at(np.exp(log_kn))), np.full(len(wanted), CUBIC)
+        reached = np.log(power_at(np.exp(log_kn)))
+        exponent = np.full(len(wanted), CUBIC)
         for _ in range(_SPEED_STEPS):
             step = (wanted - reached) / exponent
-            log_kn, before = log_kn + step, reached
+            log_kn = log_kn + step
+            before = reached
             if not (np.abs(step) > _SPEED_TOLERANCE).any():
                 break
             reached = np.log(power_at(np.exp(log_kn)))

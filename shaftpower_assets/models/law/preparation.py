@@ -49,7 +49,8 @@ def regression_for(
     weather = {name: term for name, term in WEATHER_TERMS.items() if term.predictor in known}
 
     # What the priors expect of each row at the usual speed, so that its own speed plays no part.
-    usual_kn, zeros = np.full(len(rows), usual.values["speed_kn"]), np.zeros(len(rows))
+    usual_kn = np.full(len(rows), usual.values["speed_kn"])
+    zeros = np.zeros(len(rows))
     at_usual = conditions | {"speed_kn": usual_kn, "water_speed_kn": usual_kn}
     kw_per_kn = (
         t.prior.mean * weather_kw_per_kn(t, at_usual, usual.kw_per_kn3) for t in weather.values()
@@ -59,7 +60,8 @@ def regression_for(
     shallows = sum((term.prior.mean * term.shape(at_usual) for term in depths), zeros)
     drafts = np.log(conditions["draft_ratio"]).std() * np.isnan(values(rows, "draft_m"))
 
-    log_power, hours = np.log(values(rows, "shaft_power_kw")), values(rows, "period_h")
+    log_power = np.log(values(rows, "shaft_power_kw"))
+    hours = values(rows, "period_h")
     short = shortness(hours)
     is_between_orders = (short == 0) & _is_between_orders(days, hours, log_power)
     mixtures = np.sign(short), short, is_between_orders.astype(float)

@@ -70,7 +70,8 @@ class Regression:
                 *(prior for _, prior in self.nuisances),
             ]
         )
-        mean, covariance = prior.mean[: self._spans], prior.covariance[: self._spans, : self._spans]
+        mean = prior.mean[: self._spans]
+        covariance = prior.covariance[: self._spans, : self._spans]
         covariance += EXPONENTS_CORRELATION * USUAL_EXPONENT.sd**2 * (1 - np.eye(self._spans))
         if self.orders:
             weights, exponent, sd = self.orders
@@ -96,7 +97,8 @@ class Regression:
 
         So weak an instrument errs with heavy tails.
         """
-        prior, reach = self.prior, USUAL_EXPONENT.sd / np.sqrt(2)
+        prior = self.prior
+        reach = USUAL_EXPONENT.sd / np.sqrt(2)
         prior.lowest[1], prior.highest[1] = np.clip(
             prior.mean[1] + np.array([-reach, reach]), prior.lowest[1], prior.highest[1]
         )
@@ -122,7 +124,8 @@ class Regression:
         exponents, false_shares, of_calm, of_weather, of_nuisances = self.split(parameters)
         calm, weather, nuisances = self._matrices
         curve = self.curve_with(exponents)
-        factors, kw_per_kn = np.exp(calm @ of_calm + level), weather @ of_weather
+        factors = np.exp(calm @ of_calm + level)
+        kw_per_kn = weather @ of_weather
 
         def at(speed_kn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             calm_kw = np.exp(curve.log_power(speed_kn, self.draft_m)) * factors

@@ -86,7 +86,8 @@ def solve(
     precision = np.linalg.inv(covariance / np.outer(sd, sd))
     ends = np.cumsum([len(record.rows) for record in records])
     ships = [_NuisanceLevel(record, end) for record, end in zip(records, ends, strict=True)]
-    parameters, count = mean.clip(lowest, highest), len(mean)
+    parameters = mean.clip(lowest, highest)
+    count = len(mean)
     levels, passing = np.zeros((2, len(weights)))
     now = model(parameters, levels)
     for _ in range(_MAX_STEPS):

@@ -35,7 +35,9 @@ from shaftpower_assets.models.law.terms import WEATHER_TERMS
 # For each product and each coalition S, the mean of Π_{i ∈ S} gᵢ. Bit i of S stands for term i.
 Background = tuple[tuple[float, ...], ...]
 
-SPEED, CURRENT, WIND = "speed_kn", "current_along_kn", "wind_speed_ms"
+SPEED = "speed_kn"
+CURRENT = "current_along_kn"
+WIND = "wind_speed_ms"
 _SIZE_OF_ANGLE = {term.angle: term.predictor for term in WEATHER_TERMS.values()}
 
 
@@ -106,10 +108,12 @@ def shapley_kw(
     """
     found = {name: np.zeros(len(table)) for name in predictors}
     for product, means in zip(reported_products(law, predictors, table), background, strict=True):
-        names, terms = list(product), np.array(list(product.values()))
+        names = list(product)
+        terms = np.array(list(product.values()))
         others = np.array(means[::-1])  # by coalition, the mean product of the terms outside it
         if at_own_speed and names[0] == SPEED:
-            names, earned = names[1:], terms[0] * _solve_product(terms[1:], others[1::2])
+            names = names[1:]
+            earned = terms[0] * _solve_product(terms[1:], others[1::2])
         else:
             earned = _solve_product(terms, others)
         for name, kw in zip(names, earned, strict=True):

@@ -35,20 +35,25 @@ def by_period(record: TrainingRows, by_row: dict[str, np.ndarray], scales: np.nd
     """
     days = pd.DataFrame(by_row).assign(scale=scales, hours=values(record.rows, "period_h"))
     days = days.groupby([record.period_of_row, record.days // 1])
-    daily, share = days.median(), (days["hours"].sum() / 24).clip(0.01, 1)
+    daily = days.median()
+    share = (days["hours"].sum() / 24).clip(0.01, 1)
     names = [name for name in by_row if name == "power" or daily[name].count() >= _FEWEST_DAYS]
     observed = np.zeros((len(record.first_rows), len(names)))
-    variances, noise = observed + np.nan, {}
+    variances = observed + np.nan
+    noise = {}
     for place, name in enumerate(names):
         known = daily[name].notna().to_numpy()
-        seen, period = daily[name].to_numpy()[known], daily.index.get_level_values(0)[known]
+        seen = daily[name].to_numpy()[known]
+        period = daily.index.get_level_values(0)[known]
         scale = (daily["scale"] / np.sqrt(share)).to_numpy()[known]
         noise[name] = robust_sd((seen - np.roll(seen, 1)) / np.hypot(scale, np.roll(scale, 1)))
         medians = np.median(sliding_window_view(seen, min(_MEDIAN_DAYS, len(seen))), axis=1)
         around = medians.take(np.arange(len(seen)) - _MEDIAN_DAYS // 2, mode="clip")
-        sds, away = noise[name] * scale, seen - around
+        sds = noise[name] * scale
+        away = seen - around
         weights = tail_weights(away / sds).clip(max=1) / sds**2
-        totals, order = np.bincount(period, weights), np.lexsort((seen, period))
+        totals = np.bincount(period, weights)
+        order = np.lexsort((seen, period))
         has = np.flatnonzero(totals)
         middles = np.searchsorted(weights[order].cumsum(), (totals.cumsum() - totals / 2)[has])
         observed[has, place] = seen[order][middles.clip(max=len(seen) - 1)]
@@ -72,7 +77,8 @@ def log_load(rows: pd.DataFrame, weather_share: np.ndarray) -> np.ndarray:
     rpm = np.abs(values(rows, "shaft_speed_rpm"))
     rpm = positive(rpm)
     load = np.log(values(rows, "shaft_power_kw") / rpm**3)
-    known, log_rpm = load[~np.isnan(load)], _about_median(rpm)
+    known = load[~np.isnan(load)]
+    log_rpm = _about_median(rpm)
     # With a variable pitch or a shaft generator, rpm stays as it is whatever the power.
     is_held = np.quantile(np.abs(log_rpm[~np.isnan(load)]), 0.95) < 0.01 if len(known) > 2 else True
     if is_held or np.median(np.abs(np.diff(known))) > _STEADY_LOAD:
@@ -83,7 +89,8 @@ def log_load(rows: pd.DataFrame, weather_share: np.ndarray) -> np.ndarray:
 
 def log_sfoc(rows: pd.DataFrame, true_kw: np.ndarray) -> np.ndarray:
     """ln(MJ of fuel for a metered kWh) at the usual load."""
-    mj_per_kwh, terms = values(rows, SPECIFIC_FUEL), _about_median(true_kw)[:, None] ** [1, 2]
+    mj_per_kwh = values(rows, SPECIFIC_FUEL)
+    terms = _about_median(true_kw)[:, None] ** [1, 2]
     signal = np.log(positive(mj_per_kwh))
     return less_effects(signal, terms, *SFOC_EFFECTS)[0]
 
@@ -95,8 +102,10 @@ def less_effects(
 
     It is a robust ridge regression on first differences, so that no step or drift bends a slope.
     """
-    known, slopes = ~np.isnan(signal), np.array(means)
-    moves, term_moves = np.diff(signal[known]), np.diff(terms[known], axis=0)
+    known = ~np.isnan(signal)
+    slopes = np.array(means)
+    moves = np.diff(signal[known])
+    term_moves = np.diff(terms[known], axis=0)
     ridge = np.diag((_DAILY_MOVE / np.array(sds)) ** 2)
     for _ in range(3):
         weighted = term_moves.T * tail_weights((moves - term_moves @ slopes) / _DAILY_MOVE)

@@ -10,10 +10,11 @@ A period of about a week gives up to four signals, all in logarithms:
 each with white noise. k is about the exponent of speed, and b is `LOAD_SHARE`. So a real loss
 shows in power and load but not in sfoc, and a wrong power meter shows alike in all three.
 
-The hull is a local linear trend, the instruments are random walks, and the passing errors are
-Ornstein-Uhlenbeck processes: a structural time series model (Harvey, "Forecasting, Structural Time
-Series Models and the Kalman Filter", 1989). The priors are this project's judgement from five
-years of noon reports of container ships. Each ship's rows then rescale the variances.
+The hull is a local linear trend, the power meter moves only at breaks, the other instruments are
+random walks, and the passing errors are Ornstein-Uhlenbeck processes: a structural time series
+model (Harvey, "Forecasting, Structural Time Series Models and the Kalman Filter", 1989). The priors
+are this project's judgement from five years of noon reports of container ships. Each ship's rows
+then rescale the variances.
 """
 
 from collections.abc import Mapping
@@ -25,11 +26,12 @@ from shaftpower_assets.models.law.kalman import Smoothed, smooth
 from shaftpower_assets.models.law.training_rows import TrainingRows
 
 YEAR_DAYS = 365.25
-_FOULING_PER_YEAR = 0.03  # in ln(power), which is about a point of speed
+_FOULING_PER_YEAR = 0.02  # in ln(power): what a dock wins back, over the five years between two
 _DOCK_GAIN = 0.11  # ten dry docks won 3.7 ± 5.7 points. Other work is not presumed to help.
 LOAD_SHARE = 0.4  # of a rise in resistance, what shows in the propeller's load
 # The prior of a variance counts as so many observations of it. Passing errors differ more by ship.
-_LASTING_COUNT, _PASSING_COUNT = 5.0, 1.5
+_LASTING_COUNT = 5.0
+_PASSING_COUNT = 1.5
 _MOST_PASSING_SD = 0.06  # of the prior, however noisy the days are
 
 
@@ -50,10 +52,12 @@ HULL_WORK = {"dry_dock": 0.16, "coating": 0.15, "hull_cleaning": 0.1, "retrofit"
 HULL_WORK |= {"propeller_polish": 0.02}
 _PROPELLER_WORK = {"dry_dock": 0.04, "retrofit": 0.1, "propeller_polish": 0.015}
 _CALIBRATED = "sensor_calibration"
-_RESISTANCE, _METER = {"power": 1, "load": LOAD_SHARE}, {"power": 1, "load": 1, "sfoc": -1}
+_RESISTANCE = {"power": 1, "load": LOAD_SHARE}
+_METER = {"power": 1, "load": 1, "sfoc": -1}
 COMPONENTS = {
     "hull": Component(("power",), _RESISTANCE, 0.035, np.inf, 3, HULL_WORK),
     "hull_rate": Component(("power",), {}, 0.07, 2 * YEAR_DAYS),
+    # A power meter is right until an event or a break says otherwise.
     "meter": Component(("power",), _METER, 0, event_sds={_CALIBRATED: 0.07}),
     "propeller": Component(("load",), {"load": 1}, 0.02, np.inf, 10, _PROPELLER_WORK),
     "fuel": Component(
@@ -89,46 +93,39 @@ class StateSpace:
 
     def __init__(self, record: TrainingRows, noise: Mapping[str, float]) -> None:
         """`noise` has each signal's white sd on a whole, calm day."""
-        history, noise = record.history, dict(noise)
-        signals = list(noise)
-        if witness := noise.get("load", noise.get("sfoc")):
-            noise["load or sfoc"] = witness
         self.days = days = record.days[record.first_rows]
-        parts = {
-            name: of for name, of in COMPONENTS.items() if {*noise} >= {*of.needs}
-        }
+        known = dict(noise)
+        if witness := noise.get("load", noise.get("sfoc")):
+            known["load or sfoc"] = witness
+        parts = {name: of for name, of in COMPONENTS.items() if known.keys() >= {*of.needs}}
         self.place = {name: place for place, name in enumerate(parts)}
         self.gaps = np.diff(days, prepend=days[0])
         fades, sds = np.array([(of.fades_in_days, of.sd) for of in parts.values()]).T
-        guesses = [min(noise[of.needs[-1]], _MOST_PASSING_SD) for of in parts.values()]
+        guesses = [min(known[of.needs[-1]], _MOST_PASSING_SD) for of in parts.values()]
         self._is_passing = np.isin(list(parts), list(PASSING_STATES))
         sds *= np.where(self._is_passing, guesses, 1)
         kept = np.exp(-self.gaps[:, None] / fades)
         kept[0] = 0
         self.transitions = kept[:, :, None] * np.eye(len(parts))
+        years = self.gaps / YEAR_DAYS
         for name in (name for name in parts if f"{name}_rate" in parts):
-            self.transitions[:, self.place[name], self.place[f"{name}_rate"]] = (
-                self.gaps / YEAR_DAYS
-            )
-        self._spreads = sds**2 * np.where(
-            np.isinf(fades), self.gaps[:, None] / YEAR_DAYS, 1 - kept**2
-        )
+            self.transitions[:, self.place[name], self.place[f"{name}_rate"]] = years
+        self._spreads = sds**2 * np.where(np.isinf(fades), years[:, None], 1 - kept**2)
         self._scales = np.ones(len(parts))
-        loadings = [[of.loadings.get(name, 0.0) for of in parts.values()] for name in signals]
+        loadings = [[of.loadings.get(name, 0.0) for of in parts.values()] for name in noise]
         self.loadings = np.tile(loadings, (len(days), 1, 1))
 
         self.jumps = np.zeros(kept.shape)  # variances
         self.events: dict[int, tuple[str, ...]] = {}  # by the first period after them
-        for event in history.events:
-            if 0 < (first := int(np.searchsorted(days, history.day_of(event.day)))) < len(days):
+        for event in record.history.events:
+            first = int(np.searchsorted(days, record.history.day_of(event.day)))
+            if 0 < first < len(days):
                 self.events[first] = (*self.events.get(first, ()), event.kind)
                 sizes = [of.event_sds.get(event.kind, 0) ** 2 for of in parts.values()]
                 self.jumps[first] = np.maximum(self.jumps[first], sizes)
         # The hull's prior mean, which the hull's state is counted from.
         self.is_docked = np.array(["dry_dock" in self.events.get(i, ()) for i in range(len(days))])
-        self.expected = np.cumsum(
-            _FOULING_PER_YEAR * self.gaps / YEAR_DAYS - _DOCK_GAIN * self.is_docked
-        )
+        self.expected = np.cumsum(_FOULING_PER_YEAR * years - _DOCK_GAIN * self.is_docked)
         self._first = np.outer(np.arange(len(days)) == 0, [of.first_sd**2 for of in parts.values()])
 
     def smooth(

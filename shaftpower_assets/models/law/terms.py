@@ -129,14 +129,16 @@ CALM_TERMS = {
 def _wind_n(conditions: Conditions) -> np.ndarray:
     """The drag of the apparent wind, less that of the still air that trials include [2]."""
     ground_ms = conditions["speed_kn"] * physics.KNOT_MS
-    wind_ms, angle_deg = conditions["wind_speed_ms"], conditions["wind_off_bow_deg"]
+    wind_ms = conditions["wind_speed_ms"]
+    angle_deg = conditions["wind_off_bow_deg"]
 
     def pressure(rows: np.ndarray, angle: np.ndarray) -> np.ndarray:
         """The apparent wind's square, times the cosine of its angle if it is from ahead."""
         ahead_ms = np.maximum(ground_ms[rows] + wind_ms[rows] * np.cos(angle), 0)
         return ahead_ms * np.sqrt(ahead_ms**2 + (wind_ms[rows] * np.sin(angle)) ** 2)
 
-    unknown, squares = np.isnan(angle_deg), np.empty(len(angle_deg))
+    unknown = np.isnan(angle_deg)
+    squares = np.empty(len(angle_deg))
     squares[~unknown] = pressure(~unknown, np.radians(angle_deg[~unknown]))
     squares[unknown] = pressure(unknown, np.radians(_ANY_ANGLE_DEG)[:, None]).mean(axis=0)
     still_ms = conditions["water_speed_kn"] * physics.KNOT_MS
@@ -173,7 +175,8 @@ def _leeway_n(conditions: Conditions) -> np.ndarray:
 
 def _sea(kind: str, sector: Callable[[np.ndarray], np.ndarray], share: float) -> Term:
     """A `share` of STAwave-1's resistance in head seas [2]."""
-    height, angle = f"{kind}_height_m", f"{kind}_off_bow_deg"
+    height = f"{kind}_height_m"
+    angle = f"{kind}_off_bow_deg"
 
     def resistance_n(conditions: Conditions) -> np.ndarray:
         height_m = np.minimum(conditions[height], HIGHEST_SEA_M)

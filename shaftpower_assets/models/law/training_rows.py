@@ -9,7 +9,8 @@ import pandas as pd
 from shaftpower_assets.models.law.history import History
 from shaftpower_assets.models.law.level import States
 
-_PERIOD_DAYS, _FEWEST_PERIODS = 7, 20
+_PERIOD_DAYS = 7
+_FEWEST_PERIODS = 20
 
 
 @dataclass(frozen=True)
@@ -45,5 +46,5 @@ class TrainingRows:
     @property
     def true_rows(self) -> pd.DataFrame:
         """The rows, with the power meter's known error taken out."""
-        gain = np.exp(self.states.correction.at(self.days))
+        gain = np.exp(self.states.meter.at(self.days))
         return self.rows.assign(shaft_power_kw=self.rows["shaft_power_kw"] / gain)

@@ -7,20 +7,26 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
-from shaftpower_assets.columns import POWER
 from shaftpower_assets.features.derived import values
 from shaftpower_assets.fuels import UNKNOWN_GRADE, USUAL_ENERGY_MJ_PER_KG
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.models.evaluation.intervals import COVERAGE
 from shaftpower_assets.models.law.power_law import PowerLaw
-from shaftpower_assets.performance.fuel.sfoc import SfocCurve, fit_sfoc, latest, metered_runs
+from shaftpower_assets.performance.fuel.sfoc import (
+    SfocCurve,
+    delivered_kw,
+    fit_sfoc,
+    latest,
+    metered_runs,
+)
 from shaftpower_assets.settings.ship import Particulars
 from shaftpower_assets.settings.vessel import VesselSettings
 
 if TYPE_CHECKING:
     from shaftpower_assets.performance.inputs import VesselResults
 
-_DAY, _FORTNIGHT = pd.Timedelta(days=1), pd.Timedelta(days=14)
+_DAY = pd.Timedelta(days=1)
+_FORTNIGHT = pd.Timedelta(days=14)
 _FEWEST_SPANS = 8
 _MOST_ROWS = 5000
 
@@ -127,22 +133,23 @@ class Consumption(BaseModel, frozen=True):
 
 
 def find_consumption(results: "VesselResults") -> Consumption:
-    fuel, periods, burnt = results.settings.fuel, results.operations.periods, results.burnt
-    law, table, grade = results.law, results.table, fuel.grade(_usual_grade(burnt))
+    fuel, burnt = results.settings.fuel, results.burnt
+    law = results.law
+    table = results.table
+    grade = fuel.grade(_usual_grade(burnt))
     mj_per_kg = grade.energy_mj_per_kg or USUAL_ENERGY_MJ_PER_KG
-    curve = measured = fit_sfoc(metered_runs(periods, law))
+    curve = measured = fit_sfoc(metered_runs(results))
     if measured is None and fuel.sfoc_g_per_kwh:
         # The same rule by which power is derived from fuel.
         untyped = mj_per_kg if grade.is_oil else USUAL_ENERGY_MJ_PER_KG
         mj_per_kwh = fuel.sfoc_g_per_kwh / 1000 * (fuel.grade().energy_mj_per_kg or untyped)
         if law and results.operations.has_fuel_but_no_power:
             # A step may be the engine's or the fuel's, so tonnes are what the ship now reports.
-            mj_per_kwh *= np.exp(results.current_law.states.correction.values[-1])
+            mj_per_kwh *= np.exp(results.current_law.states.meter.values[-1])
         curve = SfocCurve(power_kw=(0,), mj_per_kwh=(mj_per_kwh,), usual_kw=0)
     auxiliary = _auxiliary_t_per_day(results, grade.name)
     if not auxiliary and fuel.auxiliary_t_per_day is not None:
         auxiliary = {grade.name: fuel.auxiliary_t_per_day}
-    true_kw = values(table, POWER) / (law.meter_gain(table) if law and len(table) else 1)
     return Consumption(
         grade=grade.name,
         mj_per_kg=mj_per_kg,
@@ -150,7 +157,7 @@ def find_consumption(results: "VesselResults") -> Consumption:
         is_measured=measured is not None,
         auxiliary_t_per_day=auxiliary,
         drafts_m=_drafts_m(results),
-        highest_kw=np.quantile(true_kw, 0.995) if len(table) else 0,
+        highest_kw=np.quantile(delivered_kw(results, table), 0.995) if len(table) else 0,
         uncertainty=PlanUncertainty.of(law, table, results.held_out),
     )
 

@@ -65,7 +65,8 @@ class Costing:
         """`fuel_t`, `co2_t` and `cost` are the main engine's. The totals add all else known."""
         fuel, hire_per_day = self.settings.fuel, self.settings.charter.hire_per_day
         days = np.divide(distance_nm, positive(speed_kn)) / 24
-        power_kw, rates = self.power_kw(speed_kn), self.consumption.auxiliary_t_per_day
+        power_kw = self.power_kw(speed_kn)
+        rates = self.consumption.auxiliary_t_per_day
         burns = [("main_engine", self.consumption.grade, self.consumption.t_per_day(power_kw))]
         burns += [("auxiliary", grade, np.array(rate)) for grade, rate in rates.items()]
         parts = []

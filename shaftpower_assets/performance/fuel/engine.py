@@ -18,7 +18,8 @@ from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.schemas.hull import ENGINE, FUEL_TOTALS, SFOC, SFOC_CURVE
 
 # Bunkers of one grade differ by a percent or two in energy, and no engine wears by a quarter.
-_TOLERANCE, _MOST_WEAR = 0.04, np.log(1.25)
+_TOLERANCE = 0.04
+_MOST_WEAR = np.log(1.25)
 _SHORTEST_DAYS = 90
 _BEST_DIESEL_MJ_PER_KWH = 6.2  # 145 g/kWh of gas oil
 
@@ -77,13 +78,15 @@ class FuelUse:
 
 def assess_fuel(results: VesselResults) -> FuelUse:
     consumption = results.consumption
-    runs = sfoc.metered_runs(results.operations.periods, results.law)
+    runs = sfoc.metered_runs(results)
     runs["sfoc_g_per_kwh"] = 1e6 * runs["fuel_t"] / (runs[POWER] * runs["steaming_h"])
     verdict = judge_engine(results, runs["sfoc_g_per_kwh"])
     engine = {"advice": verdict.advice, "reason": str(verdict.reason)} | verdict.reason.values
-    series, points = SFOC.arranged(None), SFOC_CURVE.arranged(None)
+    series = SFOC.arranged(None)
+    points = SFOC_CURVE.arranged(None)
     if (curve := consumption.curve) and consumption.is_measured:
-        runs, usual = sfoc.possible(runs), float(consumption.sfoc_g_per_kwh(curve.usual_kw))
+        runs = sfoc.possible(runs)
+        usual = float(consumption.sfoc_g_per_kwh(curve.usual_kw))
         against_today = np.log(runs["mj_per_kwh"].to_numpy(float) / curve.at(runs["true_kw"]))
         trend = sfoc.trend(runs["time"], sfoc.winsorised(runs["time"], against_today))
         series = runs.filter(SFOC.required).assign(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from shaftpower_assets.features.derived import add_features, values
 from shaftpower_assets.intake.arrays import positive
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.models.power_model import PowerModel
+from shaftpower_assets.models.prediction import row_notes
 from shaftpower_assets.performance.emissions.pricing import CarbonCosts, carbon_costs
 from shaftpower_assets.performance.fuel.consumption import Consumption
 from shaftpower_assets.performance.fuel.costing import STEERAGE_KN, Costing, physics_model
@@ -53,18 +53,23 @@ def plan_legs(
     rows["draft_m"] = pd.Series(values(rows, "draft_m"), rows.index).fillna(usual_m.astype(float))
     carbon, carbon_notes = _carbon(legs, consumption, settings)
     costing = Costing(physics_model(model), consumption, settings, rows, carbon)
-    speed_kn, given_kw = values(rows, "speed_kn"), values(rows, POWER)
+    speed_kn = values(rows, "speed_kn")
+    given_kw = values(rows, POWER)
     if (by_power := np.isnan(speed_kn) & ~np.isnan(given_kw)).any():
         speed_kn = np.where(by_power, costing.speed_kn(given_kw), speed_kn)
-    is_free, others_kn = np.isnan(speed_kn), {}
+    is_free = np.isnan(speed_kn)
+    others_kn = {}
     if is_free.any():
         speed_kn, others_kn["steady"] = _chosen_speeds_kn(costing, speed_kn, hours)
     others_kn |= {"knot_less": speed_kn - 1, "knot_more": speed_kn + 1}
 
-    distance_nm, sailed = values(rows, "distance_nm"), rows.assign(speed_kn=speed_kn)
-    powers, plan = model.predict_interval(sailed), costing.amounts(distance_nm, speed_kn)
+    distance_nm = values(rows, "distance_nm")
+    sailed = rows.assign(speed_kn=speed_kn)
+    powers = model.predict_interval(sailed)
+    plan = costing.amounts(distance_nm, speed_kn)
     plan |= _intervals(plan, powers, by_power, costing)
-    mcr_kw, proven_kw = settings.ship.mcr_kw or np.inf, consumption.proven_kw(settings.ship)
+    mcr_kw = settings.ship.mcr_kw or np.inf
+    proven_kw = consumption.proven_kw(settings.ship)
     for name, other_kn in others_kn.items():
         other = costing.amounts(distance_nm, other_kn)
         is_possible = (other["predicted_kw"] <= _TOLERANCE * mcr_kw) | (other_kn <= speed_kn)
@@ -77,7 +82,8 @@ def plan_legs(
     if carbon:
         plan |= {"ets_share": carbon.ets_share, "fueleu_share": carbon.fueleu_share}
 
-    notes, power_kw = [*notes, *carbon_notes], plan["predicted_kw"] / _TOLERANCE
+    notes = [*notes, *carbon_notes]
+    power_kw = plan["predicted_kw"] / _TOLERANCE
     if hours and plan["hours"].sum() > _TOLERANCE * hours:
         notes.insert(0, say("plan.late", allowed_h=hours, earliest_h=plan["hours"].sum()))
     faults = {
@@ -86,13 +92,15 @@ def plan_legs(
         say("plan.stopped"): speed_kn <= 0,
     }
     plan["in_range"] = powers["in_range"].to_numpy() & ~np.any(list(faults.values()), axis=0)
-    plan["note"] = _worded(notes, faults | _assumptions(model, sailed, by_power))
+    remarks = faults | _assumptions(model, sailed, by_power)
+    plan["note"] = row_notes(remarks, lambda said: " ".join(map(str, [*notes, *said])))
     return Plan(rows[["distance_nm", "draft_m"]].join(pd.DataFrame(plan, rows.index)), notes)
 
 
 def total_fuel_interval_t(plan: pd.DataFrame, consumption: Consumption) -> np.ndarray:
     """The 90% interval of the main engine's fuel over all the legs, in which some errors cancel."""
-    hours, fuel_t = plan["hours"].to_numpy(), plan["fuel_t"].to_numpy()
+    hours = plan["hours"].to_numpy()
+    fuel_t = plan["fuel_t"].to_numpy()
     ends_t = plan[["low_fuel_t", "high_fuel_t"]].to_numpy().T - fuel_t
     daily_t = (ends_t / consumption.uncertainty.share_after(hours)).sum(axis=1)
     return fuel_t.sum() + daily_t * consumption.uncertainty.share_after(hours.sum())
@@ -118,7 +126,8 @@ def _chosen_speeds_kn(
     costing: Costing, given_kn: np.ndarray, hours: float | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The speeds with their gaps filled: for least cost, and at one speed in the same time."""
-    distance_nm, is_free = values(costing.rows, "distance_nm"), np.isnan(given_kn)
+    distance_nm = values(costing.rows, "distance_nm")
+    is_free = np.isnan(given_kn)
     if hours is None and not costing.has_economic_speed:
         raise ShaftpowerError(say("plan.needs_hours"))
     free_h = (hours or np.inf) - np.nansum(distance_nm / positive(given_kn))
@@ -139,7 +148,8 @@ def _intervals(
     margins *= np.where(has_wind, uncertainty.scale_given_wind, uncertainty.scale_without_wind)
     time_margins = margins * by_power / costing.law.exponent
     fuel_margins = np.hypot(np.where(by_power, time_margins, margins), curve.margin if curve else 0)
-    spans, ends = np.array([[-1], [1]]) * uncertainty.share_after(plan["hours"]), {}
+    spans = np.array([[-1], [1]]) * uncertainty.share_after(plan["hours"])
+    ends = {}
     for name, shares in (("hours", time_margins), ("fuel_t", fuel_margins)):
         ends[f"low_{name}"], ends[f"high_{name}"] = plan[name] * (1 + spans * shares).clip(min=0)
     return ends
@@ -158,11 +168,3 @@ def _assumptions(
         say("plan.power_ignored"): ~by_power & (values(rows, POWER) > 0),
         say("plan.draft_ignored"): ~no_draft & ("draft_m" not in reported),
     }
-
-
-def _worded(notes: Sequence[Message], remarks: dict[Message, np.ndarray]) -> np.ndarray:
-    """Each leg's remarks as one note, worded once for each combination."""
-    bits = 1 << np.arange(len(remarks))
-    combinations, places = np.unique(bits @ np.array(list(remarks.values())), return_inverse=True)
-    texts = [" ".join(map(str, [*notes, *compress(remarks, bits & one)])) for one in combinations]
-    return np.array(texts, object)[places]

@@ -1,16 +1,21 @@
 """The ship's own specific fuel oil consumption: reported fuel over metered work."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from shaftpower_assets.columns import POWER
+from shaftpower_assets.features.derived import values
 from shaftpower_assets.intake.arrays import MAD_TO_SD
 from shaftpower_assets.intake.crosscheck.relations import POSSIBLE_MJ_PER_KWH
 from shaftpower_assets.models.law.level import Z_90
-from shaftpower_assets.models.law.power_law import PowerLaw
 from shaftpower_assets.models.law.signals import SFOC_EFFECTS, less_effects
+
+if TYPE_CHECKING:
+    from shaftpower_assets.performance.inputs import VesselResults
 
 FEWEST_PERIODS = 10
 RECENT = pd.Timedelta(days=180)
@@ -33,15 +38,25 @@ class SfocCurve(BaseModel, frozen=True):
         return np.interp(np.asarray(power_kw, float), self.power_kw, self.mj_per_kwh)
 
 
-def metered_runs(periods: pd.DataFrame, law: PowerLaw | None) -> pd.DataFrame:
-    """The periods that have both fuel and measured power, with `true_kw` and `mj_per_kwh`.
+def delivered_kw(results: "VesselResults", rows: pd.DataFrame) -> np.ndarray:
+    """The rows' power without the meter's errors, those that passed included.
 
-    Those two allow for any step that the physics model found in the power meter.
+    A few weeks of high readings would otherwise flatter the SFOC and the proven power.
     """
+    if not results.law or rows.empty:
+        return values(rows, POWER)
+    law = results.current_law
+    passing = law.states.passing_meter_error.at(law.history.days_on_record(rows))
+    return law.true_power_kw(rows) / np.exp(passing)
+
+
+def metered_runs(results: "VesselResults") -> pd.DataFrame:
+    """The periods that have both fuel and measured power, with `true_kw` and `mj_per_kwh`."""
+    periods = results.operations.periods
     has_both = (periods["fuel_energy_gj"] > 0) & (periods[POWER] > 0)
     columns = ["time", "voyage", "steaming_h", POWER, "fuel_t", "fuel_energy_gj"]
     runs = periods.loc[has_both & (periods["steaming_h"] >= SHORTEST_RUN_H), columns]
-    true_kw = runs[POWER] / (law.meter_gain(runs) if law and len(runs) else 1)
+    true_kw = delivered_kw(results, runs)
     mj_per_kwh = 1000 * runs["fuel_energy_gj"] / (true_kw * runs["steaming_h"])
     return runs.assign(true_kw=true_kw, mj_per_kwh=mj_per_kwh).reset_index(drop=True)
 
@@ -59,15 +74,18 @@ def fit_sfoc(runs: pd.DataFrame) -> SfocCurve | None:
     runs = possible(runs)
     if len(runs) < FEWEST_PERIODS:
         return None
-    times, power_kw = runs["time"], runs["true_kw"].to_numpy(float)
-    logs, work = np.log(runs["mj_per_kwh"].to_numpy(float)), power_kw * runs["steaming_h"]
+    times = runs["time"]
+    power_kw = runs["true_kw"].to_numpy(float)
+    logs = np.log(runs["mj_per_kwh"].to_numpy(float))
+    work = power_kw * runs["steaming_h"]
     usual_kw = np.average(power_kw, weights=runs["steaming_h"])
 
     def terms(power_kw: np.ndarray) -> np.ndarray:
         return np.log(power_kw / usual_kw)[:, None] ** [1, 2]
 
     levels, shape = less_effects(logs, terms(power_kw), *SFOC_EFFECTS)
-    levels, recent = winsorised(times, levels), latest(times)
+    levels = winsorised(times, levels)
+    recent = latest(times)
     today = np.average(np.exp(levels[recent]), weights=work[recent])
     grid_kw = np.linspace(np.quantile(power_kw, 0.01), np.quantile(power_kw, 0.99), _CURVE_POINTS)
     return SfocCurve(

@@ -29,7 +29,9 @@ _NOTABLE_METER_ERROR = 0.06
 
 def assess_hull(results: VesselResults, eu: EuEmissions | Unavailable) -> HullCondition:
     """The hull's condition, from the same level that ranks, plans and predictions use."""
-    intake, law, track = results.intake, None, None
+    intake = results.intake
+    law = None
+    track = None
     try:
         # No advice rests on a refused log of events.
         if logs := [r.file for r in (*intake.refusals, *intake.shared_refusals) if r.is_event_log]:
@@ -38,7 +40,8 @@ def assess_hull(results: VesselResults, eu: EuEmissions | Unavailable) -> HullCo
         record = replace(record_of(results.table, intake.events), states=law.states)
         carbon_cost_per_t = 0 if isinstance(eu, Unavailable) else eu.engine_cost_per_t
         judged = HullTrack(law, record, results.main_engine_fuel, carbon_cost_per_t)
-        hull, track = _judged(judged, results), judged
+        hull = _judged(judged, results)
+        track = judged
     except NotEnoughData as lack:
         series = HULL_CONDITION.arranged(None)
         hull = HullCondition(advice="not enough data", finding=lack.message, series=series)
@@ -48,7 +51,8 @@ def assess_hull(results: VesselResults, eu: EuEmissions | Unavailable) -> HullCo
 
 
 def _judged(track: HullTrack, results: VesselResults) -> HullCondition:
-    law, reference = track.law, find_reference(track, results.settings.hull)
+    law = track.law
+    reference = find_reference(track, results.settings.hull)
     period = [] if reference.days is None else list(map(law.history.date_of, reference.days))
     shown = {
         "series": _series(track, reference),
@@ -66,7 +70,8 @@ def _judged(track: HullTrack, results: VesselResults) -> HullCondition:
 
     loss, sd = reference.loss_today(track)
     speed, extra = (Estimate(*effect) for effect in track.effects_pct(loss, sd))
-    code, than = "hull.slower" if loss > 0 else "hull.faster", say(f"hull.than_{reference.kind}")
+    code = "hull.slower" if loss > 0 else "hull.faster"
+    than = say(f"hull.than_{reference.kind}")
     hull = HullCondition(
         advice="fine",
         finding=say(code, speed_pct=abs(speed.value), margin_pct=speed.margin, reference=than),
@@ -81,7 +86,8 @@ def _judged(track: HullTrack, results: VesselResults) -> HullCondition:
         rise = load.at(track.judged[-1]) - load.at(reference.days).mean()
         hull = replace(hull, propeller_load_pct=100 * np.expm1(rise))
     if extra.low > 0 and track.fuel.sfoc_g_per_kwh:
-        wasted_t, price = -np.expm1(-loss) * track.monthly_fuel_t, track.fuel.price_per_tonne
+        wasted_t = -np.expm1(-loss) * track.monthly_fuel_t
+        price = track.fuel.price_per_tonne
         hull = replace(hull, monthly_fuel_t=wasted_t, monthly_cost=price and price * wasted_t)
     return _decided(hull, track, reference, results)
 
@@ -90,13 +96,15 @@ def _decided(
     hull: HullCondition, track: HullTrack, reference: Reference, results: VesselResults
 ) -> HullCondition:
     """A loss that divers cannot remove is still worth their looking at."""
-    states, case = track.law.states, CleaningCase.of(track, reference, results.settings.hull)
+    states = track.law.states
+    case = CleaningCase.of(track, reference, results.settings.hull)
     whole, whole_sd = reference.loss_today(track)
     loss, sd = reference.cleanable_loss(track)
     for_cleanable = case.standing_action(states.hull, loss, sd)
     choice = max(for_cleanable, min(case.standing_action(states.hull, whole, whole_sd), INSPECT))
     gain = -np.expm1(-interval(*case.gain(loss, sd)))
-    saving_t, cost_per_t = gain * case.fuel_at_stake_t, track.cost_per_t
+    saving_t = gain * case.fuel_at_stake_t
+    cost_per_t = track.cost_per_t
     advice = _ADVICE[choice]
     hull = replace(hull, advice=advice, cleaning_gain_pct=Estimate(*100 * gain))
     worth = say("hull.gain_in_power", **asdict(Estimate(*100 * gain)))
@@ -120,7 +128,7 @@ def _decided(
     reasons = [worth, why] if choice and not is_out_of_reach else [why]
     if is_out_of_reach and hull.monthly_cost:
         reasons.insert(0, say("hull.costs", cost=hull.monthly_cost, currency=track.fuel.currency))
-    if abs(error := states.passing_meter_error) > _NOTABLE_METER_ERROR:
+    if abs(error := states.passing_meter_error.values[-1]) > _NOTABLE_METER_ERROR:
         sensor = say(f"hull.{power_source(results)}")
         reasons.append(say("hull.meter_spell", sensor=sensor, error_pct=100 * np.expm1(error)))
     return replace(hull, action=say(f"hull.{advice}"), reasons=reasons, notes=basis + hull.notes)
@@ -139,7 +147,8 @@ def _with_faults(hull: HullCondition, faults: list[Fault]) -> HullCondition:
 
 
 def _notes(track: HullTrack, reference: Reference, results: VesselResults) -> list[Message]:
-    law, notes = track.law, []
+    law = track.law
+    notes = []
     if reference.kind == "best_period":
         notes.append(say("hull.never_clean"))
     if unknown := [n for n in _CORRECTIONS if n not in law.usual.reported]:
@@ -152,7 +161,8 @@ def _notes(track: HullTrack, reference: Reference, results: VesselResults) -> li
         notes.append(say("hull.no_witness", sensor=say(f"hull.{power_source(results)}")))
     for step in (step for step in law.states.hull.steps if not step.events):
         code = "hull.unlogged_loss" if step.size > 0 else "hull.unlogged_gain"
-        day, speed_pct = law.history.date_of(step.first_day), abs(track.as_speed_pct(step.size))
+        day = law.history.date_of(step.first_day)
+        speed_pct = abs(track.as_speed_pct(step.size))
         notes.append(say(code, day=day, speed_pct=speed_pct))
     return notes
 

@@ -22,11 +22,14 @@ from shaftpower_assets.settings.hull import Hull
 WAIT, INSPECT, CLEAN = range(3)
 # The prior of a and s. Thirteen cleanings of container ships won 0.4 points of speed on average,
 # and 2.7 where over 7 had been lost: divers remove no ageing, and can roughen the coating.
-_GAIN_MEANS, _GAIN_SDS = np.array([-0.025, 0.4]), np.array([0.015, 0.2])
+_GAIN_MEANS = np.array([-0.025, 0.4])
+_GAIN_SDS = np.array([0.015, 0.2])
 _BETWEEN_CLEANINGS_SD = 0.02
-_FADES_IN_MONTHS, _REVIEW_MONTHS = 6.0, 3.0
+_FADES_IN_MONTHS = 6.0
+_REVIEW_MONTHS = 3.0
 # Where no cost is set, as tonnes of fuel: 30,000 and 6,000 USD at 600 USD a tonne.
-USUAL_CLEANING_T, _USUAL_INSPECTION_T = 50.0, 10.0
+USUAL_CLEANING_T = 50.0
+_USUAL_INSPECTION_T = 10.0
 _SEEN_BY_DIVERS = 0.5  # the share of the variance of x that photographs settle
 _HYSTERESIS_SDS = 0.5
 
@@ -46,7 +49,9 @@ class CleaningCase:
     @classmethod
     def of(cls, track: HullTrack, reference: Reference, settings: Hull) -> Self:
         """Bayesian linear regression on the ship's and its sisters' past cleanings."""
-        law, today, cost_per_t = track.law, track.judged[-1], track.cost_per_t
+        law = track.law
+        today = track.judged[-1]
+        cost_per_t = track.cost_per_t
         past: list[tuple[float, float, float]] = []
         for ship in (law.states, *law.sisters):
             past += _cleanings(ship.hull, reference.level - sisters_offset(law.states, ship))

@@ -25,7 +25,8 @@ def events_table(events: Sequence[Event], track: HullTrack | None) -> pd.DataFra
 
 def _effect(event: Event, track: HullTrack) -> dict[str, object]:
     """Work with no sailing day between shares one figure, and the largest job carries the money."""
-    law, day = track.law, track.law.history.day_of(event.day)
+    law = track.law
+    day = track.law.history.day_of(event.day)
     if event.kind == "sensor_calibration":
         before, after = law.states.meter.at(day + np.array([-8, 8]))
         return {"note": str(say("hull.calibration", step_pct=100 * np.expm1(after - before)))}
@@ -58,7 +59,8 @@ def _savings(track: HullTrack, step: LevelShift, kind: str, cost: float) -> dict
     A gain shrinks as the hull fouls again, and ends with the next job that is at least as large.
     A retrofit's lasts.
     """
-    hull, fuel_t = track.law.states.hull, track.daily["fuel_t"].loc[step.first_day :]
+    hull = track.law.states.hull
+    fuel_t = track.daily["fuel_t"].loc[step.first_day :]
     gain = np.full(len(fuel_t), -step.size)
     if kind != "retrofit":
         renewing = {other for other in HULL_WORK if HULL_WORK[other] >= HULL_WORK[kind]}

@@ -15,7 +15,8 @@ from shaftpower_assets.performance.hull.track import RECENT_DAYS
 from shaftpower_assets.performance.inputs import VesselResults
 
 # In logarithms: a smaller error is allowed for, and is not worth a technician's visit.
-_POWER_TOLERANCE, _SPEED_TOLERANCE = 0.07, 0.03
+_POWER_TOLERANCE = 0.07
+_SPEED_TOLERANCE = 0.03
 _SPEED_SOURCES = {"speed_through_water_kn": "speed_log", "current_along_kn": "logged_current"}
 _SENSORS = {"speed_through_water_kn": "speed_log", "speed_over_ground_kn": "gps"}
 
@@ -46,7 +47,8 @@ def meter_fault(law: PowerLaw, source: str) -> Fault | None:
     if not is_beyond(meter, _POWER_TOLERANCE):
         return None
     last_right = np.max(meter.days, where=np.abs(meter.values) < _POWER_TOLERANCE, initial=-1)
-    sensor, steps = say(f"hull.{source}"), [s for s in meter.steps if s.first_day > last_right]
+    sensor = say(f"hull.{source}")
+    steps = [s for s in meter.steps if s.first_day > last_right]
     reason = say("hull.meter_drift", sensor=sensor, **error_pct(meter))
     if steps:
         day = law.history.date_of(steps[0].first_day)
@@ -73,7 +75,8 @@ def _still_frozen(table: pd.DataFrame, findings: pd.DataFrame, source: str) -> I
         return
     frozen = findings[findings["rule"] == "frozen sensor"]
     for field, name in ({"shaft_power_kw": source} | _SENSORS).items():
-        froze, sensor = frozen.loc[frozen["field"] == field, "time"], say(f"hull.{name}")
+        froze = frozen.loc[frozen["field"] == field, "time"]
+        sensor = say(f"hull.{name}")
         if available(table, [field]):
             froze = froze[froze > table.loc[table[field].notna(), "time"].max()]
         if len(froze):

@@ -17,7 +17,10 @@ REFERENCE_DAYS = 30
 _FEWEST_DAYS = 10  # in a reference period, and after it
 DOCKING_DAYS = 5 * 365  # ships dock at least this often
 # In ln(power): the error between two dates, against trials, and against sister ships.
-_DATES_SD, _TRIALS_SD, _TRIALS_SD_WITHOUT_WIND, _SISTERS_SD = 0.005, 0.025, 0.045, 0.03
+_DATES_SD = 0.005
+_TRIALS_SD = 0.025
+_TRIALS_SD_WITHOUT_WIND = 0.045
+_SISTERS_SD = 0.03
 # A ship that has beaten its trials by more than this would hide fouling behind them.
 _BEATS_TRIALS = 0.045
 
@@ -65,8 +68,12 @@ def _own_period(kind: ReferenceKind, states: States, days: np.ndarray) -> Refere
 
 def find_reference(track: HullTrack, settings: Hull) -> Reference:
     """The dates in the settings, the trials, the last dry dock, the sisters or the best period."""
-    judged, history, states = track.judged, track.law.history, track.law.states
-    start, end, trials = settings.reference_start, settings.reference_end, of_trials(track)
+    judged = track.judged
+    history = track.law.history
+    states = track.law.states
+    start = settings.reference_start
+    end = settings.reference_end
+    trials = of_trials(track)
     days = judged[judged >= history.day_of(start)] if start else judged
     if end:
         within = days[days < history.day_of(end) + 1]

@@ -34,7 +34,8 @@ class HullTrack:
 
         Without an SFOC the fuel is at a usual one, which serves to decide and is never shown.
         """
-        rows, hours = self.record.true_rows, values(self.record.rows, "period_h")
+        rows = self.record.true_rows
+        hours = values(self.record.rows, "period_h")
         power_kw = values(rows, "shaft_power_kw")
         by_row = {
             "day": self.record.days,

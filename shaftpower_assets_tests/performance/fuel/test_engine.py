@@ -56,3 +56,12 @@ def test_a_change_of_grade_is_no_change_in_the_engine():
 def test_a_fuel_figure_that_doubles_is_the_meters():
     reports = noon(sfoc=lambda _: np.where(YEARS < 0.95, 180, 390))
     assert analysed(reports).analyses["fuel_use"].verdict.advice == "check meters"
+
+
+def test_a_month_of_high_readings_flatters_neither_the_sfoc_nor_the_proven_power():
+    gain = np.where((YEARS > 0.85) & (YEARS < 0.92), 1.15, 1)
+    found, true = (
+        ship.analyses["fuel_use"].consumption for ship in (analysed(noon(meter=gain)), plain_ship())
+    )
+    assert found.sfoc_g_per_kwh(8000) == pytest.approx(true.sfoc_g_per_kwh(8000), rel=0.004)
+    assert found.highest_kw == pytest.approx(true.highest_kw, rel=0.03)
