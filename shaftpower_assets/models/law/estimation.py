@@ -123,7 +123,7 @@ class _Estimate:
             fouling_per_day=max(gradual_rise, 0) / (np.ptp(model.days) + 1),
             suspected=self._at_knots(self.suspected),
             meter=self._level("meter", -zero, sds["meter"]),
-            passing_meter_error=Level(days=model.days, values=paths.get("meter_error", 0 * hull)),
+            meter_error=Level(days=model.days, values=paths.get("meter_error", 0 * hull)),
             fuel=self._level("fuel", -zero, sds["fuel"]) if "fuel" in paths else None,
             fuel_level_sd=sds["fuel level"],
             log=self._level("log", 0, sds["log"]) if "log" in paths else None,

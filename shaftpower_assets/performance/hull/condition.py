@@ -128,7 +128,7 @@ def _decided(
     reasons = [worth, why] if choice and not is_out_of_reach else [why]
     if is_out_of_reach and hull.monthly_cost:
         reasons.insert(0, say("hull.costs", cost=hull.monthly_cost, currency=track.fuel.currency))
-    if abs(error := states.passing_meter_error.values[-1]) > _NOTABLE_METER_ERROR:
+    if abs(error := states.meter_error.values[-1]) > _NOTABLE_METER_ERROR:
         sensor = say(f"hull.{power_source(results)}")
         reasons.append(say("hull.meter_spell", sensor=sensor, error_pct=100 * np.expm1(error)))
     return replace(hull, action=say(f"hull.{advice}"), reasons=reasons, notes=basis + hull.notes)
