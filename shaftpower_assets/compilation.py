@@ -30,9 +30,8 @@ def compiled(
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         # numba watches only the function's own file, though it builds in code and constants from
         # others. It names the cache's files after the function, so the name carries those too.
-        function.__qualname__ += "_".join(
-            map(str, ["", _source_digest(function.__module__), *variant])
-        )
+        marks = (_source_digest(function.__module__), *variant)
+        function.__qualname__ += "".join(f"_{mark}" for mark in marks)
         with suppress(RuntimeError):  # nowhere to write
             cached = jit(cache=True)(function)
             if is_jitted(cached) and not _is_shared(Path(str(cached.stats.cache_path)).resolve()):
@@ -45,7 +44,8 @@ def compiled(
 @cache
 def _source_digest(module: str) -> str:
     """A hash of a module and of all that it imports from the package, directly or not."""
-    digest, names = hashlib.sha256(), [module]
+    digest = hashlib.sha256()
+    names = [module]
     for name in names:
         path = _PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
         if path.is_relative_to(_PACKAGE) and path.is_file():

@@ -25,16 +25,19 @@ class InputError(ShaftpowerError):
         super().__init__(file, reason)
         self.file = file
 
-    @property
-    def reason(self) -> str:
-        return str(self.message)
-
     def __str__(self) -> str:
-        return f"{self.file}: {self.reason}"
+        return f"{self.file}: {self.message}"
 
 
 class NotEnoughData(ShaftpowerError):
     """The data cannot support a result. The message says what is needed."""
+
+
+def message_of(error: Exception) -> Message:
+    """An error that is not one of ours is named by its type."""
+    if isinstance(error, ShaftpowerError):
+        return error.message
+    return say("run.error", kind=type(error).__name__, text=str(error))
 
 
 @dataclass(frozen=True)

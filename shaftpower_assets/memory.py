@@ -7,7 +7,8 @@ import platform
 from functools import cache
 
 # New objects between two collections. Every command's imports end before the first.
-_OBJECTS_WHILE_IMPORTING, _OBJECTS_WHILE_WORKING = 1_000_000, 50_000
+_OBJECTS_WHILE_IMPORTING = 1_000_000
+_OBJECTS_WHILE_WORKING = 50_000
 
 
 @cache

@@ -2,17 +2,13 @@
 
 import os
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from shaftpower_assets.api.inputs import Data, Settings, as_files, as_settings
 from shaftpower_assets.api.ship import Ship
-from shaftpower_assets.errors import InputError, Unavailable
-from shaftpower_assets.incremental.records import describe
-from shaftpower_assets.intake.files import Locations
-from shaftpower_assets.intake.inventory import InboxFile, VesselIntake
+from shaftpower_assets.errors import InputError, Unavailable, message_of
 from shaftpower_assets.intake.names import folded
 from shaftpower_assets.intake.vessel import load_voyage, read_shared, read_vessel
 from shaftpower_assets.isolation import leaving_no_trace
@@ -23,7 +19,7 @@ from shaftpower_assets.settings.deployment import usable_cores
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.steps import vessel as vessel_steps
 from shaftpower_assets.steps import voyage as voyage_steps
-from shaftpower_assets.storage.blobs import Blobs, MemoryBlobs
+from shaftpower_assets.storage.blobs import MemoryBlobs
 
 
 def analyse(
@@ -50,38 +46,30 @@ def analyse(
         >>> ship = analyse("exports/", settings={"fuel": {"sfoc_g_per_kwh": 175}})
         >>> ship.ranks.query("voyage == 'all'")
     """
-    name = vessel or (Path(data).absolute().stem if isinstance(data, str | os.PathLike) else "ship")
     chosen = as_settings(settings, data)
-    files, places = as_files(data, name.replace("/", "_"))
-    blobs = MemoryBlobs()
     with leaving_no_trace():
-        intake = _read(places, files, name, chosen, blobs, may_be_shared=vessel is not None)
-        if intake.refusals and not intake.voyages:
-            file, message = intake.refusals[0].file, intake.refusals[0].message
+        record = _read(data, chosen, vessel)
+        refusals = record.intake.refusals
+        if refusals and not record.intake.voyages:
+            message = refusals[0].message
             if message.code == "reading.several_ships":
                 message = say("record.pick_a_ship", reason=message)
-            raise InputError(file, message)
-        record = vessel_steps.VesselRecord(name, chosen, files, intake, blobs)
+            raise InputError(refusals[0].file, message)
         ship = analyse_record(record, threads or usable_cores(), {})
-    for refusal in intake.refusals:
+    for refusal in refusals:
         warnings.warn(f"{refusal.file}: {refusal.reason}", stacklevel=2)
     return ship
 
 
-def _read(
-    places: Locations,
-    files: Sequence[InboxFile],
-    name: str,
-    settings: VesselSettings,
-    blobs: Blobs,
-    *,
-    may_be_shared: bool,
-) -> VesselIntake:
-    """Files of several ships are read as if they lay at the top of an inbox."""
-    shared = read_shared(places, files if may_be_shared else (), settings, blobs, None)
+def _read(data: Data, settings: VesselSettings, vessel: str | None) -> vessel_steps.VesselRecord:
+    """For a named `vessel`, files of several ships are read as if at the top of an inbox."""
+    name = vessel or (Path(data).absolute().stem if isinstance(data, str | os.PathLike) else "ship")
+    files, places = as_files(data, name.replace("/", "_"))
+    blobs = MemoryBlobs()
+    shared = read_shared(places, () if vessel is None else files, settings, blobs, None)
     spellings = {file.name: file.contents.ships for file in shared.files}
     own_names = set(map(folded, (name, *settings.ship.aliases)))
-    names = {s for found in spellings.values() for s in found if folded(s) in own_names}
+    names = {ship for found in spellings.values() for ship in found if folded(ship) in own_names}
     of_several = {file for file, found in spellings.items() if len(found) > 1}
     if of_several and not names:
         ships = ", ".join(sorted(spellings[min(of_several)])[:20])
@@ -91,24 +79,28 @@ def _read(
     common = tuple(file for file in shared.files if file.name in of_several)
     shared = shared.model_copy(update={"files": common})
     own = [file for file in files if file.name not in of_several]
-    return read_vessel(places, name, own, settings, blobs, None, (shared, blobs), names)
+    intake = read_vessel(places, name, own, settings, blobs, None, (shared, blobs), names)
+    return vessel_steps.VesselRecord(name, settings, files, intake, blobs)
 
 
 def analyse_record(record: vessel_steps.VesselRecord, threads: int, sisters: Sisters) -> Ship:
     """Every step after reading, in the order of the assets."""
-    settings = record.settings
-    voyages, metrics, rows, own_ranks, failed = {}, {}, [], [], {}
+    voyages = {}
+    metrics = {}
+    failed = {}
+    rows = []
+    own_ranks = []
     for voyage in record.intake.voyages:
         raw = load_voyage(voyage, record.blobs)
         try:
             validated = voyage_steps.apply_flags(raw)
-            engineered = voyage_steps.engineer_features(validated, settings)
-            own = voyage_steps.tune_model(engineered, settings, threads)
+            engineered = voyage_steps.engineer_features(validated, record.settings)
+            own = voyage_steps.tune_model(engineered, record.settings, threads)
             if not isinstance(own, Unavailable):
                 shap = voyage_steps.explain_rows(own.model, engineered.table, threads)
                 own_ranks.append(voyage_steps.rank_voyage(engineered.table, shap))
         except Exception as error:  # as in the pipeline, one voyage holds up no other
-            failed[voyage.name] = describe(error)
+            failed[voyage.name] = message_of(error)
             continue
         voyages[voyage.name] = engineered
         metrics[voyage.name] = own if isinstance(own, Unavailable) else own.metrics
@@ -120,7 +112,7 @@ def analyse_record(record: vessel_steps.VesselRecord, threads: int, sisters: Sis
     if not isinstance(fit, Unavailable):
         explained = vessel_steps.explain_vessel(fit.model, [*tables], tables.__getitem__, threads)
     ranks = vessel_steps.rank_vessel(explained.blocks, own_ranks, list(tables))
-    absent = sorted(set(settings.model.sisters) - {record.name, *sisters})
+    absent = sorted(set(record.settings.model.sisters) - {record.name, *sisters})
     results = vessel_steps.gather_results(
         record, voyages, metrics, failed, fit, explained.shap, ranks, absent
     )

@@ -45,15 +45,16 @@ def as_files(data: Data, vessel: str) -> tuple[list[InboxFile], dict[str, Path |
             raise InputError(str(path), say("reading.no_such_path"))
     if not found:
         raise ShaftpowerError(say("reading.no_files"))
-    files, places = [], {}
+    files = []
+    places = {}
     for arrival, (name, place, fault) in enumerate(found):
         name = posixpath.normpath(f"{vessel}/{name}")
         while name in places:
             name = name.replace("/", f"/{arrival}/", 1) if "/" in name else f"{vessel}/{name}"
         places[name] = place
         size, digest = (0, "") if fault else _identity(place)
-        about = {"name": name, "size_bytes": size, "sha256": digest, "fault": fault}
-        files.append(InboxFile(arrival=arrival, **about))
+        file = InboxFile(name=name, size_bytes=size, sha256=digest, arrival=arrival, fault=fault)
+        files.append(file)
     return files, places
 
 
@@ -91,10 +92,10 @@ def as_settings(settings: Settings, data: Data) -> VesselSettings:
         return load_settings(("settings", dict(settings)))
     if settings is not None:
         return load_settings((str(settings), Path(settings).expanduser().read_bytes()))
-    folder = Path(data).expanduser().absolute() if isinstance(data, str | os.PathLike) else Path()
-    if not (folder.is_absolute() and folder.is_dir()):
+    if not (isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()):
         return VesselSettings()
-    homes = [folder.parent] * (folder.parent.name == "inbox") + [folder]
+    folder = Path(data).expanduser().absolute()
+    homes = [folder.parent, folder] if folder.parent.name == "inbox" else [folder]
     paths = (home / SETTINGS_FILE for home in homes)
     return load_settings(*((str(p), p.read_bytes() if p.exists() else b"") for p in paths))
 

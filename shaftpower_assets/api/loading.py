@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from shaftpower_assets.api.ship import Ship
     from shaftpower_assets.performance.fuel.consumption import Consumption
 
-_FUEL_USE, _HULL = "fuel_use", "hull_condition"
+_FUEL_USE = "fuel_use"
+_HULL = "hull_condition"
 
 
 def load(vessel: str, data: str | os.PathLike[str] | None = None) -> "Ship":
@@ -58,38 +59,36 @@ def stored_model(deployment: Deployment, name: str) -> PowerModel:
 def stored_for_plans(deployment: Deployment, name: str) -> tuple[PowerModel, "Consumption"]:
     """The model and the fuel consumption alone."""
     vessel = _find(deployment, name)
-    if not vessel.state.is_done(*vessel.target(_FUEL_USE)):
+    if not vessel.state.is_done(_FUEL_USE):
         ship = _ship(vessel, deployment.cores)
         return ship.model, ship.analyses[_FUEL_USE].consumption
     return _model(vessel, deployment.cores), vessel.load(_FUEL_USE, only="consumption")
 
 
 def _model(vessel: StoredVessel, threads: int) -> PowerModel:
-    if vessel.state.model:
+    state = vessel.state
+    if state.model:
         model = vessel.load(graph.VESSEL_MODEL, only="model")
-        if vessel.state.model_is_behind and vessel.state.is_done(*vessel.target(_HULL)):
-            return model.with_law(vessel.read(*vessel.target(_HULL), "updated_law", HullCondition))
+        if state.model_is_behind and state.is_done(_HULL):
+            return model.with_law(vessel.read(*state.target(_HULL), "updated_law", HullCondition))
         return model
-    if vessel.state.is_due(*vessel.target(graph.VESSEL_MODEL)):
+    if state.is_due(graph.VESSEL_MODEL):
         return _ship(vessel, threads).model
-    raise ShaftpowerError(
-        say("command.no_model", vessel=vessel.state.name, cause=vessel.state.why_no_model)
-    )
+    raise ShaftpowerError(say("command.no_model", vessel=state.name, cause=state.why_no_model))
 
 
 def _find(deployment: Deployment, name: str) -> StoredVessel:
     folder = DataFolder.of(deployment)
     folder.check_store()
-    keys, key = folder.stored_vessels(), safe_key(name)
+    keys = folder.stored_vessels()
+    key = safe_key(name)
     if key not in keys:
         key = next((other for other in keys if folded(other) == folded(key)), key)
     state = vessel_snapshot(folder, key)
     if state.manifest is None:
         near = get_close_matches(name, set(keys) - {key}, n=1)
         hint = say("command.did_you_mean", name=near[0]) if near else say("command.run_first")
-        raise ShaftpowerError(
-            say("command.no_results", vessel=name, store=str(folder.store), hint=hint)
-        )
+        raise ShaftpowerError(say("command.no_results", vessel=name, store=folder.store, hint=hint))
     return StoredVessel(folder, state)
 
 
@@ -98,9 +97,9 @@ def _ship(vessel: StoredVessel, threads: int) -> "Ship":
     from shaftpower_assets.api.ship import Ship
     from shaftpower_assets.steps.vessel import stack
 
-    state, manifest = vessel.state, vessel.manifest
     needed = (graph.VESSEL_SHAP, graph.VESSEL_RANKS, *ANALYSES)
-    if state.waiting or not all(state.is_done(*vessel.target(step)) for step in needed):
+    if vessel.state.waiting or not all(map(vessel.state.is_done, needed)):
+        manifest = vessel.manifest
         blobs = MemoryBlobs(beneath=vessel.paths.intake)
         if manifest.format < STORE_FORMAT:
             from shaftpower_assets.incremental.migration import with_record
@@ -108,5 +107,5 @@ def _ship(vessel: StoredVessel, threads: int) -> "Ship":
             manifest = with_record(vessel.folder, manifest, blobs)
         record = replace(vessel.record, intake=manifest.intake, blobs=blobs)
         return analyse_record(record, threads, vessel.sisters())
-    rows = stack(vessel.load(graph.VALIDATED_REPORTS, voyage, "rows") for voyage in state.ready)
+    rows = stack(vessel.load_each(graph.VALIDATED_REPORTS, only="rows").values())
     return Ship(rows, vessel.results, {name: vessel.load(name) for name in ANALYSES})

@@ -67,8 +67,10 @@ class Ship:
     def __init__(
         self, rows: pd.DataFrame, results: VesselResults, analyses: Mapping[str, Any]
     ) -> None:
-        self.name, self.settings = results.vessel, results.settings
-        self.rows, self.analyses = rows, analyses
+        self.name = results.vessel
+        self.settings = results.settings
+        self.rows = rows
+        self.analyses = analyses
         self._results = results
 
     def __repr__(self) -> str:
@@ -107,7 +109,8 @@ class Ship:
         with leaving_no_trace():
             from shap import Explanation
 
-        names, values = list(self.model.predictors), self._results.shap
+        names = list(self.model.predictors)
+        values = self._results.shap
         assert values is not None
         return Explanation(
             values[names].to_numpy(),

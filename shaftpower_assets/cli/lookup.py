@@ -15,16 +15,16 @@ def settings_for_file(deployment: Deployment, file: Path, vessel: str | None) ->
     """The named vessel's settings, else those that a run would apply to the file where it lies."""
     folders = file.absolute().parents
     data = DataFolder.of(deployment)
-    inbox = data.inbox
     if vessel is None:
-        own_inbox = next((f for f in folders if f == inbox or f.name == "inbox"), None)
+        inbox = next((f for f in folders if f == data.inbox or f.name == "inbox"), None)
         nearest = next((f / SETTINGS_FILE for f in folders if (f / SETTINGS_FILE).is_file()), None)
-        if own_inbox:
-            inbox, parts = own_inbox, file.absolute().relative_to(own_inbox).parts
+        if inbox:
+            data = replace(data, inbox=inbox)
+            parts = file.absolute().relative_to(inbox).parts
             vessel = parts[0] if len(parts) > 1 else FLEET
         elif nearest:
             return load_settings((str(nearest), nearest.read_bytes()))
         else:
             # As for a ship with no settings of its own: the inbox's apply only where they fit.
             vessel = file.name
-    return read_settings(look_at_inbox(replace(data, inbox=inbox), vessel, wait=False), vessel)
+    return read_settings(look_at_inbox(data, vessel, wait=False), vessel)

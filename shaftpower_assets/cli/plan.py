@@ -29,7 +29,8 @@ def plan_file(deployment: Deployment, vessel: str, path: Path, hours: float | No
     model, consumption = stored_for_plans(deployment, vessel)
     settings = settings_for_file(deployment, path, vessel)
     plan = plan_table(model, consumption, settings, path, hours)
-    legs, currency = plan.legs, settings.fuel.currency
+    legs = plan.legs
+    currency = settings.fuel.currency
     sys.stdout.buffer.write(csv_bytes(legs.round(3)))
     sys.stdout.flush()
 
@@ -38,8 +39,8 @@ def plan_file(deployment: Deployment, vessel: str, path: Path, hours: float | No
     remarks = list(plan.notes)
     if pd.notna(totals.get("saved_fuel_t")) and "plan.late" not in [n.code for n in remarks]:
         code = "plan.saves_fuel" if pd.isna(totals["saved_cost"]) else "plan.saves_money"
-        saved, steady_kn = totals.filter(like="saved"), legs["steady_speed_kn"].max()
-        remarks.append(say(code, speed_kn=steady_kn, currency=currency, **saved))
+        steady = legs["steady_speed_kn"].max()
+        remarks.append(say(code, speed_kn=steady, currency=currency, **totals.filter(like="saved")))
     if "ets_cost" in totals:
         remarks.append(say("plan.carbon", currency=currency, **totals[["ets_cost", "fueleu_cost"]]))
     if consumption.curve:
@@ -66,5 +67,6 @@ def _comparison(totals: pd.Series, currency: str) -> Table:
     table = Table("All legs", *headers, box=None, pad_edge=False)
     for choice, prefix in _CHOICES.items():
         if f"{prefix}hours" in totals:
-            table.add_row(choice, *(number(totals[prefix + n], of[1]) for n, of in known.items()))
+            cells = (number(totals[prefix + name], digits) for name, (_, digits) in known.items())
+            table.add_row(choice, *cells)
     return table

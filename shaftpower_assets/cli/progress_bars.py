@@ -20,7 +20,8 @@ def with_progress(results: Iterator[Result], labels: Sequence[Message]) -> Itera
     label = bars.TextColumn("{task.description:44}", markup=False)
     columns = (label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
     shown = bars.Progress(*columns, console=console(stderr=True), refresh_per_second=2)
-    stage, within = shown.add_task("", total=len(labels)), shown.add_task("", visible=False)
+    stage = shown.add_task("", total=len(labels))
+    within = shown.add_task("", visible=False)
     logged_s = time.monotonic()
 
     def show(doing: Message, done: int, total: int) -> None:

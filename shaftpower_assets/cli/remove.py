@@ -15,15 +15,17 @@ from shaftpower_assets.storage.folder import DataFolder
 
 def remove_vessels(deployment: Deployment, names: list[str]) -> int:
     """Files in the inbox are the user's, so a ship that still has some is refused."""
-    open_for_writing(folder := DataFolder.of(deployment))
+    folder = DataFolder.of(deployment)
+    open_for_writing(folder)
     fleet = snapshot(folder, look_at_inbox(folder))
-    gone = {v.name: v for v in (*fleet.removed, *(fleet.vessels if fleet.emptied else ()))}
+    absent = fleet.removed + fleet.vessels if fleet.emptied else fleet.removed
+    gone = {vessel.name: vessel.key for vessel in absent}
     for name in set(names) - gone.keys():
         if name in (vessel.name for vessel in fleet.vessels):
             raise ShaftpowerError(say("command.still_in_inbox", vessel=name))
         raise ShaftpowerError(say("command.not_stored", vessel=name, others=list(gone) or ["none"]))
     for name in names:
-        with folder.locks.hold(gone[name].key):
-            remove_vessel(folder.paths(gone[name].key))
+        with folder.locks.hold(gone[name]):
+            remove_vessel(folder.paths(gone[name]))
         echo(say("command.removed", vessel=name))
     return run_pipeline(deployment, Request(vessels=frozenset()))

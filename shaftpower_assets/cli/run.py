@@ -88,11 +88,11 @@ def _print_json(materialized: list[tuple[str, str]], problems: list[Problem]) ->
 
 
 def _print_results(update: Update, always_show: str | None) -> None:
-    folder, fleet = update.folder, update.fleet
+    fleet = update.fleet
     changed = {key for asset, key in update.materialized if asset in graph.VESSEL_STEPS}
     shown = [vessel for vessel in fleet.vessels if vessel.key in changed | {always_show}]
     for vessel in shown:
-        reports = folder.paths(vessel.key).reports
+        reports = update.folder.paths(vessel.key).reports
         if len(shown) <= MOST_VESSELS_SHOWN and graph.VESSEL_RANKS in vessel.ledger.done:
             from shaftpower_assets.cli.rank_table import print_ranks
 
@@ -102,8 +102,8 @@ def _print_results(update: Update, always_show: str | None) -> None:
         if graph.VESSEL_REPORT in vessel.ledger.done:
             echo(f"Report: {reports / VESSEL_PAGE}")
     if not (fleet.vessels or fleet.problems):
-        echo(say("command.empty_inbox", inbox=str(folder.inbox)))
+        echo(say("command.empty_inbox", inbox=str(update.folder.inbox)))
     elif not update.outcomes:
         echo(say("command.unchanged"))
     if graph.FLEET_REPORT in fleet.ledger.done:
-        echo(f"Fleet:  {folder.reports / FLEET_PAGE}")
+        echo(f"Fleet:  {update.folder.reports / FLEET_PAGE}")

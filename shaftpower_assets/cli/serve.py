@@ -40,7 +40,7 @@ def serve_ui(deployment: Deployment, port: int, definitions: Path | None) -> int
     os.environ.setdefault(f"{PREFIX}REPORTS_URL", "/reports")
     module = "shaftpower_assets.defs.extended" if definitions else "shaftpower_assets.definitions"
     with TemporaryDirectory() as private:
-        return _supervise(deployment, definitions, _ui_servers(module, port, Path(private)))
+        return _supervise(_ui_servers(module, port, Path(private)), definitions)
 
 
 def _ui_servers(module: str, port: int, private: Path) -> Iterator[list[str] | None]:
@@ -53,7 +53,8 @@ def _ui_servers(module: str, port: int, private: Path) -> Iterator[list[str] | N
         with socket.create_server((LOOPBACK, 0)) as free:
             place = {"port": free.getsockname()[1]}
     location = {"grpc_server": {**place, "location_name": module}}
-    (workspace := private / "workspace.yaml").write_text(json.dumps({"load_from": [location]}))
+    workspace = private / "workspace.yaml"
+    workspace.write_text(json.dumps({"load_from": [location]}))
     options = [f"--{name}={value}" for name, value in place.items()] + ["--log-level=error"]
     yield ["dagster", "code-server", "start", "-m", module, "--location-name", module, *options]
     while not is_serving(**place):
@@ -73,19 +74,17 @@ def serve_worker(deployment: Deployment, definitions: Path | None) -> int:
         *("--concurrency", "1", "--disable-prefetch", "--without-mingle", "--without-gossip"),
         *("--hostname", f"shaftpower-{os.getpid()}@%h", "--loglevel", "WARNING"),
     ]
-    return _supervise(deployment, definitions, iter([worker]))
+    return _supervise(iter([worker]), definitions)
 
 
-def _supervise(
-    deployment: Deployment, definitions: Path | None, modules: Iterator[list[str] | None]
-) -> int:
+def _supervise(modules: Iterator[list[str] | None], definitions: Path | None) -> int:
     """Run the servers until one ends or this process is told to, and then stop them all."""
     environment = {**os.environ, DEFINITIONS_VARIABLE: str(definitions or "")}
     # A shell ignores SIGINT in background jobs, and Dagster would then ignore SIGTERM too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     # Dagster would read a .env, and warn about a dagster.yaml, in the user's own folder.
-    home = DataFolder.of(deployment).dagster
+    home = os.environ["DAGSTER_HOME"]
     servers: list[subprocess.Popen] = []
     status = 0
     with suppress(KeyboardInterrupt):

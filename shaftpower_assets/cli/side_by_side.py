@@ -12,11 +12,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
-from functools import cache
 from multiprocessing import get_context, parent_process
 
 from shaftpower_assets.cli.progress_bars import with_progress
-from shaftpower_assets.defs.updating import helper_builder
+from shaftpower_assets.defs.updating import build_for_command
 from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.incremental.building import Builder, Outcome
 from shaftpower_assets.incremental.graph import VESSEL_MODEL
@@ -24,11 +23,10 @@ from shaftpower_assets.incremental.planner import Work
 from shaftpower_assets.incremental.state import FleetState
 from shaftpower_assets.memory import collect_less_often
 from shaftpower_assets.messages import say
-from shaftpower_assets.settings.analysis import Method
-from shaftpower_assets.settings.deployment import Deployment
 
 # What repays another process's imports: ships to fit, or ships that only have new rows.
-FITS_FOR_A_PROCESS, UPDATES_FOR_A_PROCESS = 2, 20
+FITS_FOR_A_PROCESS = 2
+UPDATES_FOR_A_PROCESS = 20
 
 
 class SideBySide(ExitStack):
@@ -62,18 +60,11 @@ class SideBySide(ExitStack):
 
     def _elsewhere(self, builder: Builder, work: Work) -> list[Outcome]:
         assert self._processes
-        arguments = (builder.deployment, builder.run_id, builder.method, work)
+        arguments = (builder.deployment, builder.run_id, work)
         try:
-            return self._processes.submit(_run, *arguments).result()
+            return self._processes.submit(build_for_command, *arguments).result()
         except BrokenProcessPool:
             raise ShaftpowerError(say("run.helper_died", vessel=work.vessel)) from None
-
-
-_lasting_builder = cache(helper_builder)
-
-
-def _run(deployment: Deployment, run_id: str, method: Method | None, work: Work) -> list[Outcome]:
-    return _lasting_builder(deployment, run_id, method).run(work)
 
 
 def _prepare() -> None:

@@ -9,12 +9,12 @@ from shaftpower_assets.cli.terminal import console, echo, printable
 from shaftpower_assets.incremental.arrivals import look_at_inbox
 from shaftpower_assets.incremental.planner import Request, plan
 from shaftpower_assets.incremental.snapshot import snapshot
-from shaftpower_assets.incremental.status import remarks, vessel_status, waits
+from shaftpower_assets.incremental.status import freshness, remarks, vessel_status, waits
 from shaftpower_assets.messages import say
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.folder import FLEET, DataFolder
 
-EXIT_STATUS = {"fresh": 0, "waiting": 3, "failed": 1}  # from best to worst; 2 is wrong usage
+EXIT_STATUS = {"fresh": 0, "waiting": 3, "failed": 1}  # 2 is wrong usage
 
 
 def show_status(deployment: Deployment, as_json: bool) -> int:
@@ -30,9 +30,8 @@ def show_status(deployment: Deployment, as_json: bool) -> int:
     said = {reason for vessel in vessels for reason in vessel.reasons}
     delays = [wait for wait in waits(fleet, inbox.copying) if str(wait) not in said]
     delays += [say("status.vessel_due", step=one.steps[0]) for one in work if one.vessel == FLEET]
-    states = [vessel.state for vessel in vessels]
-    states.append("failed" if failures else "waiting" if work or delays else "fresh")
-    state = max(states, key=list(EXIT_STATUS).index)
+    states = {vessel.state for vessel in vessels}
+    state = freshness(failures or "failed" in states, work or delays or "waiting" in states)
     reasons = list(map(str, [*failures, *delays, *remarks(fleet)]))
     if as_json:
         print(json.dumps({"state": state, "reasons": reasons, "vessels": list(map(vars, vessels))}))

@@ -10,59 +10,56 @@ from shaftpower_assets.defs import metadata, partitions
 from shaftpower_assets.defs.checks import Check
 from shaftpower_assets.defs.resources import Build
 from shaftpower_assets.incremental import graph
-from shaftpower_assets.incremental.graph import Step
 from shaftpower_assets.storage.folder import FLEET
 
 VOYAGES_IN_A_RUN = 200  # of a backfill: a run's start costs more than a short voyage's work
 # The nightly schedule renews the page even when nothing changed, so an old one means an outage.
-WARN_AFTER, FAIL_AFTER = timedelta(hours=30), timedelta(hours=54)
+_FRESHNESS = dg.FreshnessPolicy.time_window(timedelta(hours=54), warn_window=timedelta(hours=30))
+_LINEAGE_ONLY = dg.SpecificPartitionsPartitionMapping([])
 
 
-def step_asset(step: Step, reports_url: str | None) -> dg.AssetsDefinition:
-    name, keys = step.name, partitions.of_step(step.name)
+def step_asset(step: graph.Step, reports_url: str | None) -> dg.AssetsDefinition:
+    keys = partitions.of_step(step.name)
     in_a_run = VOYAGES_IN_A_RUN if step.stage == "voyage" else 1
-    freshness = dg.FreshnessPolicy.time_window(FAIL_AFTER, WARN_AFTER)
-    index = f"{reports_url}".rstrip("/") + "/"
-    served = {"all reports": dg.MetadataValue.url(index)} if reports_url else {}
+    shown = metadata.schemas_of(step.name)
+    if reports_url and step.stage in ("vessel", "fleet"):
+        shown["all reports"] = dg.MetadataValue.url(reports_url.rstrip("/") + "/")
 
     @dg.asset(
-        name=name,
+        name=step.name,
         description=step.description,
         group_name="inbox" if step.stage == "shared" else step.stage,
-        deps=[*(_dependency(step, other) for other in step.inputs), *partitions.source_of(name)],
+        deps=[*(_dependency(step, name) for name in step.inputs), *partitions.source_of(step.name)],
         partitions_def=keys,
         backfill_policy=dg.BackfillPolicy.multi_run(in_a_run) if keys else None,
-        freshness_policy=freshness if name == graph.FLEET_REPORT else None,
+        freshness_policy=_FRESHNESS if step.stage == "fleet" else None,
         io_manager_key="store",
-        code_version=str(graph.CODE_VERSIONS[name]),
-        metadata=metadata.schemas_of(name) | (served if step.stage in ("vessel", "fleet") else {}),
+        code_version=str(graph.CODE_VERSIONS[step.name]),
+        metadata=shown,
     )
     def rebuild(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> dg.Output:
-        chosen, builder = context.partition_keys if keys else [FLEET], build.builder
-        build.rebuild(name, chosen)
+        chosen = context.partition_keys if keys else [FLEET]
+        build.rebuild(step.name, chosen)
         for key in chosen:
-            described = metadata.describe(builder, name, key)
+            described = metadata.describe(build.builder, step.name, key)
             context.add_asset_metadata(described, partition_key=key or None)
-        version = metadata.data_version(builder.state(chosen[-1]), name)
+        version = metadata.data_version(build.builder.state(chosen[-1]), step.name)
         context.set_data_version(context.asset_key, dg.DataVersion(version))
         return dg.Output(None)
 
     return rebuild
 
 
-def _dependency(step: Step, name: str) -> dg.AssetDep:
-    is_voyage = (step.stage == "voyage", graph.STEPS[name].stage == "voyage")
-    return _lineage_only(name) if len(set(is_voyage)) > 1 else dg.AssetDep(name)
-
-
-def _lineage_only(step: str) -> dg.AssetDep:
-    return dg.AssetDep(step, partition_mapping=dg.SpecificPartitionsPartitionMapping([]))
+def _dependency(step: graph.Step, name: str) -> dg.AssetDep:
+    is_mapped = (step.stage == "voyage") == (name in graph.VOYAGE_STEPS)
+    return dg.AssetDep(name, partition_mapping=None if is_mapped else _LINEAGE_ONLY)
 
 
 def sources() -> list[dg.AssetSpec]:
     def source(name: str, keys: dg.DynamicPartitionsDefinition, text: str) -> dg.AssetSpec:
         spec = dg.AssetSpec(name, description=text, group_name=keys.name, partitions_def=keys)
-        return spec.replace_attributes(deps=[_lineage_only(graph.VESSEL_INBOX)])
+        inbox = dg.AssetDep(graph.VESSEL_INBOX, partition_mapping=_LINEAGE_ONLY)
+        return spec.replace_attributes(deps=[inbox])
 
     rows = "A voyage's rows and settings as last read. Observed when they change."
     voyages = "What a vessel's model rests on. Observed when that changes."

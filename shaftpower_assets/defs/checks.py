@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import dagster as dg
 from dagster._core.definitions.asset_checks.asset_check_evaluation import (
@@ -10,15 +9,11 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 )
 
 from shaftpower_assets.defs import metadata
-from shaftpower_assets.defs.metadata import Metadata
 from shaftpower_assets.errors import Unavailable
 from shaftpower_assets.incremental import graph
 from shaftpower_assets.incremental.building import Builder
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Verdict = tuple[bool, Metadata]
+Verdict = tuple[bool, metadata.Metadata]
 DAILY_CHECKS = "daily_checks"
 WARN, ERROR = dg.AssetCheckSeverity.WARN, dg.AssetCheckSeverity.ERROR
 
@@ -34,9 +29,9 @@ class Check:
         self, instance: dg.DagsterInstance, builder: Builder, partition: str
     ) -> dg.AssetCheckEvaluation:
         """It points to the partition's last materialization, or Dagster would not show it."""
-        asset, keys = dg.AssetKey(self.step), [partition] if partition else None
-        of_partition = dg.AssetRecordsFilter(asset, asset_partitions=keys)
-        last = instance.fetch_materializations(of_partition, limit=1).records
+        asset = dg.AssetKey(self.step)
+        own = dg.AssetRecordsFilter(asset, asset_partitions=[partition] if partition else None)
+        last = instance.fetch_materializations(own, limit=1).records
         targets = (
             Target(storage_id=r.storage_id, run_id=r.run_id, timestamp=r.timestamp) for r in last
         )
@@ -51,8 +46,8 @@ class Check:
 def shared_files_readable(builder: Builder, partition: str) -> Verdict:
     """Every file was read, and names only known ships. A refused file blocks no other."""
     details = metadata.refused(builder.fleet.refusals)
-    if builder.fleet.warnings:
-        details["unknown ships"] = "\n".join(map(str, builder.fleet.warnings))
+    if warnings := builder.fleet.shared.warnings:
+        details["unknown ships"] = "\n".join(map(str, warnings))
     return not details, details
 
 
@@ -64,20 +59,26 @@ def files_readable(builder: Builder, partition: str) -> Verdict:
 
 def schema(builder: Builder, partition: str) -> Verdict:
     """Every value received lay within the schema's range. Those that did not were set aside."""
-    findings = builder.load(graph.VALIDATED_REPORTS, partition, "findings")
-    return _none_found(findings[findings["rule"] == "out of range"])
+    return data_quality(builder, partition, only_rule="out of range")
 
 
-def data_quality(builder: Builder, partition: str) -> Verdict:
+def data_quality(builder: Builder, partition: str, only_rule: str | None = None) -> Verdict:
     """No value had to be set aside, and no sensor or gap looks suspect."""
-    return _none_found(builder.load(graph.VALIDATED_REPORTS, partition, "findings"))
+    findings = builder.load(graph.VALIDATED_REPORTS, partition, "findings")
+    if only_rule:
+        findings = findings[findings["rule"] == only_rule]
+    if findings.empty:
+        return True, {}
+    # data_findings.csv lists them all.
+    kinds = findings.drop_duplicates(["rule", "field"])[["rule", "field", "time", "value"]]
+    return False, {"findings": len(findings), "first of each kind": metadata.table(kinds)}
 
 
 def row_accounting(builder: Builder, partition: str) -> Verdict:
     """The rows used and the rows dropped add up to the rows received."""
     accounting = builder.load(graph.ENGINEERED_FEATURES, partition, "accounting")
-    voyage = builder.vessel(partition).state.partitions[partition].voyage
-    accounted, received = int(accounting["rows"].sum()), voyage.rows
+    received = builder.vessel(partition).state.partitions[partition].stored.rows
+    accounted = int(accounting["rows"].sum())
     return accounted == received, {"received": received, "accounted": accounted}
 
 
@@ -99,14 +100,6 @@ def latest_report(builder: Builder, partition: str) -> Verdict:
         return True, {}
     shown = result.exceptions[["time", "verdict", "field", "reason"]]
     return False, {"exceptions": metadata.table(shown)}
-
-
-def _none_found(findings: "pd.DataFrame") -> Verdict:
-    """The first of each kind. data_findings.csv lists them all."""
-    if findings.empty:
-        return True, {}
-    kinds = findings.drop_duplicates(["rule", "field"])[["rule", "field", "time", "value"]]
-    return False, {"findings": len(findings), "first of each kind": metadata.table(kinds)}
 
 
 CHECKS = (

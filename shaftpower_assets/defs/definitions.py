@@ -22,7 +22,8 @@ def all_definitions(deployment: Deployment) -> dg.Definitions:
     # For the whole process, since Dagster repeats them whenever it copies a definition.
     warnings.filterwarnings("ignore", ".*partitions_def on an AssetCheckSpec", dg.PreviewWarning)
     warnings.filterwarnings("ignore", ".*`(backfill_policy|owners)`", dg.BetaWarning)
-    folder, running = DataFolder.of(deployment), dg.DefaultSensorStatus.RUNNING
+    folder = DataFolder.of(deployment)
+    running = dg.DefaultSensorStatus.RUNNING
 
     @dg.sensor(job=updating.update, minimum_interval_seconds=TICK_S, default_status=running)
     def file_arrival(context: dg.SensorEvaluationContext) -> dg.SensorResult:

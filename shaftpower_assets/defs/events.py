@@ -27,22 +27,25 @@ from shaftpower_assets.storage.keys import vessel_of
 Event = dg.DagsterEventType
 DATA_VERSION_TAG = "dagster/data_version"
 CANCEL_POLL_S = 1.0
+_NO_RUN = dg.DagsterRun(job_name="", run_id="")
 
 
 @dataclass
 class EventLog:
-    """Writes one run's asset events."""
+    """Reads the asset events, and writes those of one run, or those that belong to none."""
 
     instance: dg.DagsterInstance
-    run: dg.DagsterRun
+    run: dg.DagsterRun = _NO_RUN
     step_key: str | None = None  # the op that they are shown under
     _next_poll_s: float = 0
 
     def report(self, builder: Builder, outcome: Outcome) -> None:
         """The builder's observer."""
         step, partition = outcome.step, outcome.partition
-        if step in (graph.VESSEL_INBOX, graph.VESSEL_MODEL, graph.VESSEL_SHAP):
-            mirror(self.instance, builder.vessel(partition).state, step == graph.VESSEL_INBOX)
+        if step == graph.VESSEL_INBOX:
+            self.sync_partitions(builder.vessel(partition).state)
+        elif step in (graph.VESSEL_MODEL, graph.VESSEL_SHAP):
+            self._observe_vessel(builder.vessel(partition).state)
         if outcome.failure:
             # Dagster shows as failed what a failed run had planned and did not materialize.
             planned = events.AssetMaterializationPlannedData(dg.AssetKey(step), partition or None)
@@ -76,20 +79,16 @@ class EventLog:
             self._write(Event.ASSET_CHECK_EVALUATION, evaluation, check.name, partition)
 
     def reconcile(self, builder: Builder, fleet: FleetState, request: Request) -> None:
-        """Report, from the store, the results that the event log lacks. Nothing is rebuilt.
-
-        These events belong to no run, so that they outlast the pruning of runs.
-        """
-        runless = EventLog(self.instance, dg.DagsterRun(job_name="", run_id=""))
-        builder.forget(fleet)
-        for vessel in (vessel for vessel in fleet.vessels if request.includes(vessel.key)):
-            mirror(self.instance, vessel)
+        """Report, from the store, the results that the event log lacks. Nothing is rebuilt."""
+        builder.reset(fleet)
+        for vessel in request.vessels_of(fleet):
+            self.sync_partitions(vessel)
         # Vessel by vessel, so that each is read once; the fleet's page rests on them all.
-        missed = list(unreported(self.instance, fleet, request))
+        missed = list(self.unreported(fleet, request))
         missed.sort(key=lambda one: (one[0] == graph.FLEET_REPORT, vessel_of(one[1])))
         for step, partition in missed:
             with suppress(ShaftpowerError):  # it is damaged or superseded, and so will be rebuilt
-                runless.materialized(builder, step, partition)
+                self.materialized(builder, step, partition)
 
     def keep_refusals_in_sight(self, builder: Builder, fleet: FleetState) -> None:
         """An asset shows its last event, so a clean ship's must not follow a refused file's."""
@@ -109,59 +108,53 @@ class EventLog:
         )
         self.instance.report_dagster_event(event, self.run.run_id)
 
+    def sync_partitions(self, vessel: VesselState) -> None:
+        """Give Dagster the vessel's partitions, and what each should be built from."""
+        self.instance.add_dynamic_partitions(partitions.VESSEL, [vessel.key])
+        self.instance.add_dynamic_partitions(partitions.VOYAGE, list(vessel.partitions))
+        self._observe(partitions.VOYAGE_ROWS, {v.partition: v.fingerprint for v in vessel.voyages})
+        self._observe_vessel(vessel)
 
-def mirror(instance: dg.DagsterInstance, vessel: VesselState, with_voyages: bool = True) -> None:
-    """Give Dagster the vessel's partitions, and what each should be built from."""
-    if with_voyages:
-        instance.add_dynamic_partitions(partitions.VESSEL, [vessel.key])
-        instance.add_dynamic_partitions(partitions.VOYAGE, list(vessel.partitions))
-        versions = {voyage.partition: voyage.fingerprint for voyage in vessel.voyages}
-        _observe(instance, partitions.VOYAGE_ROWS, versions)
-    _observe(instance, partitions.VESSEL_VOYAGES, {vessel.key: vessel.wanted[graph.VESSEL_MODEL]})
+    def _observe_vessel(self, vessel: VesselState) -> None:
+        self._observe(partitions.VESSEL_VOYAGES, {vessel.key: vessel.wanted[graph.VESSEL_MODEL]})
 
+    def _observe(self, source: str, versions: Mapping[str, str]) -> None:
+        observed = self._data_versions(source, Event.ASSET_OBSERVATION, list(versions))
+        for key, version in versions.items():
+            if observed.get(key) != version:
+                event = dg.AssetObservation(source, partition=key, tags={DATA_VERSION_TAG: version})
+                self.instance.report_runless_asset_event(event)
 
-def _observe(instance: dg.DagsterInstance, source: str, versions: Mapping[str, str]) -> None:
-    observed = _data_versions(instance, source, Event.ASSET_OBSERVATION, list(versions))
-    for key, version in versions.items():
-        if observed.get(key) != version:
-            event = dg.AssetObservation(source, partition=key, tags={DATA_VERSION_TAG: version})
-            instance.report_runless_asset_event(event)
+    def _data_versions(self, asset: str, kind: Event, keys: list[str]) -> dict[str, str]:
+        latest_tags = self.instance.event_log_storage.get_latest_tags_by_partition
+        latest = latest_tags(dg.AssetKey(asset), kind, [DATA_VERSION_TAG], keys)
+        return {partition: tags[DATA_VERSION_TAG] for partition, tags in latest.items()}
 
-
-def _data_versions(
-    instance: dg.DagsterInstance, asset: str, kind: Event, keys: list[str]
-) -> dict[str, str]:
-    log = instance.event_log_storage
-    latest = log.get_latest_tags_by_partition(dg.AssetKey(asset), kind, [DATA_VERSION_TAG], keys)
-    return {partition: tags[DATA_VERSION_TAG] for partition, tags in latest.items()}
-
-
-def unreported(
-    instance: dg.DagsterInstance, fleet: FleetState, request: Request
-) -> Iterator[tuple[str, str]]:
-    """The steps and partitions that are done, but that Dagster shows as failed, missing or old."""
-    vessels = [v for v in fleet.vessels if v.manifest and request.includes(v.key)]
-    present = partitions.registered(instance) | {FLEET}
-    latest = instance.get_latest_materialization_events(list(map(dg.AssetKey, graph.ORDER)))
-    storage_ids = instance.get_latest_storage_id_by_partition
-    observed = storage_ids(dg.AssetKey(partitions.VOYAGE_ROWS), Event.ASSET_OBSERVATION)
-    missed: set[str] = set()  # what follows a late report would show as Unsynced
-    for step in graph.ORDER:
-        asset, done = dg.AssetKey(step), _done(fleet, vessels, step)
-        last = event.asset_materialization if (event := latest.get(asset)) else None
-        if last and last.partition:
-            made = storage_ids(asset, Event.ASSET_MATERIALIZATION)
-            planned = storage_ids(asset, Event.ASSET_MATERIALIZATION_PLANNED)
-            shown = _data_versions(instance, step, Event.ASSET_MATERIALIZATION, list(done))
-            for key, state in done.items():
-                is_old = made.get(key, -1) < max(planned.get(key, 0), observed.get(key, 0))
-                if is_old or shown.get(key) != metadata.data_version(state, step):
-                    missed.add(key)
-        elif not last or missed:
-            missed.update(done)
-        # An asset's page opens on its last materialization, whatever became of that partition.
-        hidden = list(done)[-1:] if last and (last.partition or FLEET) not in present else []
-        yield from ((step, key) for key in done if key in missed or key in hidden)
+    def unreported(self, fleet: FleetState, request: Request) -> Iterator[tuple[str, str]]:
+        """The steps and partitions that are done, but are shown as failed, missing or old."""
+        vessels = [vessel for vessel in request.vessels_of(fleet) if vessel.manifest]
+        present = partitions.registered(self.instance) | {FLEET}
+        storage_ids = self.instance.get_latest_storage_id_by_partition
+        observed = storage_ids(dg.AssetKey(partitions.VOYAGE_ROWS), Event.ASSET_OBSERVATION)
+        missed: set[str] = set()  # what follows a late report would show as Unsynced
+        for step in graph.ORDER:
+            asset = dg.AssetKey(step)
+            done = _done(fleet, vessels, step)
+            event = self.instance.get_latest_materialization_event(asset)
+            last = event.asset_materialization if event else None
+            if last and last.partition:
+                made = storage_ids(asset, Event.ASSET_MATERIALIZATION)
+                planned = storage_ids(asset, Event.ASSET_MATERIALIZATION_PLANNED)
+                shown = self._data_versions(step, Event.ASSET_MATERIALIZATION, list(done))
+                for key, state in done.items():
+                    is_old = made.get(key, -1) < max(planned.get(key, 0), observed.get(key, 0))
+                    if is_old or shown.get(key) != metadata.data_version(state, step):
+                        missed.add(key)
+            elif not last or missed:
+                missed.update(done)
+            # An asset's page opens on its last materialization, whatever became of that partition.
+            hidden = list(done)[-1:] if last and (last.partition or FLEET) not in present else []
+            yield from ((step, key) for key in done if key in missed or key in hidden)
 
 
 def _done(fleet: FleetState, vessels: list[VesselState], step: str) -> Mapping[str, Any]:
@@ -170,9 +163,9 @@ def _done(fleet: FleetState, vessels: list[VesselState], step: str) -> Mapping[s
         case "shared":
             return {FLEET: fleet} if fleet.manifest and step not in fleet.ledger.failures else {}
         case "fleet":
-            return {FLEET: fleet} if fleet.is_done(step, fleet.wanted) else {}
+            return {FLEET: fleet} if fleet.is_done(step) else {}
         case "inbox":
             return {v.key: v for v in vessels if step not in v.ledger.failures and not v.namesake}
         case "voyage":
-            return {voyage.partition: vessel for vessel in vessels for voyage in vessel.ready}
-    return {v.key: v for v in vessels if v.is_done(step, v.wanted[step])}
+            return {voyage.partition: v for v in vessels for voyage in v.ready.values()}
+    return {vessel.key: vessel for vessel in vessels if vessel.is_done(step)}

@@ -22,11 +22,7 @@ UPDATE_TAGS = {JOB_TAG: "update"}
 COMMAND = "shaftpower run"  # the trigger of a command's run, as a sensor's name is of its runs
 
 Status = dg.DagsterRunStatus
-ENDINGS: dict[Any, Status] = {
-    dg.DagsterEventType.RUN_SUCCESS: Status.SUCCESS,
-    dg.DagsterEventType.RUN_FAILURE: Status.FAILURE,
-    dg.DagsterEventType.RUN_CANCELED: Status.CANCELED,
-}
+ENDED = [Status.SUCCESS, Status.FAILURE, Status.CANCELED]
 UNDER_WAY = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
 SILENCE_S = 20  # far longer than a live run goes without its lock, at its start and its end
 UPDATE_OP = "bring_up_to_date"
@@ -84,7 +80,8 @@ def under_way(instance: dg.DagsterInstance, *statuses: Status) -> list[dg.Dagste
 def newly_ended(instance: dg.DagsterInstance, seen: dict[str, int]) -> list[dg.DagsterRun]:
     """The runs that have ended since the events in `seen`, which is moved past them."""
     ended = []
-    for event_type, status in ENDINGS.items():
+    for status in ENDED:
+        event_type: Any = dg.DagsterEventType[f"RUN_{status.name}"]
         since = dg.RunStatusChangeRecordsFilter(event_type, after_storage_id=seen.get(status.name))
         for record in instance.fetch_run_status_changes(since, PAGE, ascending=True).records:
             seen[status.name] = record.storage_id
@@ -118,7 +115,7 @@ def prune_runs(instance: dg.DagsterInstance, update: Update) -> bool:
         with editing_ledger(update.folder.paths(FLEET)) as ledger:
             ledger.pruned_on = today()
     limit = datetime.now(UTC) - timedelta(days=update.deployment.keep_runs_days)
-    ended = dg.RunsFilter(statuses=list(ENDINGS.values()), created_before=limit)
+    ended = dg.RunsFilter(statuses=ENDED, created_before=limit)
     old = list(filter(is_ours, instance.get_runs(ended)))
     for run in old:
         instance.delete_run(run.run_id)

@@ -27,7 +27,8 @@ _BROKER, _BACKEND = "CELERY_BROKER_URL", "CELERY_RESULT_BACKEND"  # Celery's own
 def instance_settings(deployment: Deployment) -> dict[str, Any]:
     """Secrets appear only as the names of environment variables."""
     # A run counts as starting for as long as it waits in Redis for a worker.
-    runs_at_once, start_s = deployment.runs_at_once, 3600 if deployment.redis_url else 300
+    start_s = 3600 if deployment.redis_url else 300
+    runs_at_once = deployment.runs_at_once
     settings: dict[str, Any] = {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},  # the UI's sign-up dialog

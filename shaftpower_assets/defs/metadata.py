@@ -18,7 +18,6 @@ from shaftpower_assets.incremental import graph
 from shaftpower_assets.incremental.arrivals import data_files
 from shaftpower_assets.incremental.building import Builder
 from shaftpower_assets.incremental.publishing import FLEET_PAGE, VESSEL_PAGE
-from shaftpower_assets.incremental.records import SharedManifest
 from shaftpower_assets.incremental.state import FleetState, VesselState
 from shaftpower_assets.intake.inventory import Refusal
 from shaftpower_assets.messages import say
@@ -29,6 +28,8 @@ from shaftpower_assets.storage.folder import FLEET
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from shaftpower_assets.steps.voyage import Ranks
 
 Metadata = dict[str, Any]
 ROW_COUNT = "dagster/row_count"
@@ -51,7 +52,7 @@ _OF_RANKS = {
 def data_version(state: FleetState | VesselState, step: str) -> str:
     if isinstance(state, FleetState):
         # One ship's new rows in a shared file must not mark every other ship as out of date.
-        return SHARED_VERSION if step == graph.SHARED_INBOX else state.wanted
+        return SHARED_VERSION if step == graph.SHARED_INBOX else state.wanted[step]
     if step in graph.VOYAGE_STEPS:  # a run's partitions share one, so `voyage_rows` has theirs
         return str(graph.CODE_VERSIONS[step])
     return state.wanted.get(step, state.content)
@@ -70,7 +71,7 @@ def describe(builder: Builder, step: str, partition: str) -> Metadata:
 def _describe(builder: Builder, step: str, partition: str) -> Metadata:
     match graph.STEPS[step].stage:
         case "shared":
-            read = builder.fleet.manifest or SharedManifest()
+            read = builder.fleet.shared
             return {"files": len(data_files(read.files)), **refused(read.intake.refusals)}
         case "inbox":
             manifest = builder.vessel(partition).manifest
@@ -110,9 +111,9 @@ def _of_result(step: str, result: Any) -> Metadata:
         case graph.SHAP_VALUES:
             return rows
         case graph.VOYAGE_RANKS:
-            return _of_ranks(result.features, result.factors)
+            return _of_ranks(result)
         case graph.VESSEL_RANKS:
-            return _of_vessel_ranks(result.features, result.factors)
+            return _of_vessel_ranks(result.where("basis", ["vessel_model"]))
     # An estimate is plotted by its value.
     return rows | _numbers({name: getattr(v, "value", v) for name, v in vars(result).items()})
 
@@ -124,25 +125,23 @@ def _of_fit(fit: Any) -> Metadata:
     return {"family": fit.model.family, **plotted, "scores": table(fit.metrics)}
 
 
-def _of_ranks(features: "pd.DataFrame", factors: "pd.DataFrame") -> Metadata:
-    sizes_kw = dict(zip(factors["factor"] + "_kw", factors["mean_abs_shap_kw"], strict=True))
-    labels = ["voyage", "basis"]
+def _of_ranks(ranks: "Ranks") -> Metadata:
+    factors = ranks.factors.drop(columns=["voyage", "basis"]).set_index("factor")
     return {
-        "factors": table(factors.set_index("factor").drop(columns=labels).reset_index()),
-        "ranks": table(features.drop(columns=labels)),
-        **_picture("ranks_svg", features),
-        **_numbers(sizes_kw),
+        "factors": table(factors.reset_index()),
+        "ranks": table(ranks.features.drop(columns=["voyage", "basis"])),
+        **_picture("ranks_svg", ranks.features),
+        **_numbers(factors["mean_abs_shap_kw"].add_suffix("_kw").to_dict()),
     }
 
 
-def _of_vessel_ranks(*tables: "pd.DataFrame") -> Metadata:
-    features, factors = (rows[rows["basis"] == "vessel_model"] for rows in tables)
-    if factors.empty:
+def _of_vessel_ranks(ranks: "Ranks") -> Metadata:
+    if ranks.factors.empty:
         return {}
-    overall = [rows[rows["voyage"] == WHOLE_RECORD] for rows in (features, factors)]
-    grid = factors.pivot(index="voyage", columns="factor", values="rank")
-    latest_first = grid.loc[factors["voyage"].unique()[:0:-1], overall[1]["factor"]]
-    return {"factor ranks by voyage": table(latest_first.reset_index()), **_of_ranks(*overall)}
+    overall = ranks.where("voyage", [WHOLE_RECORD])
+    grid = ranks.factors.pivot(index="voyage", columns="factor", values="rank")
+    latest_first = grid.loc[ranks.factors["voyage"].unique()[:0:-1], overall.factors["factor"]]
+    return {"factor ranks by voyage": table(latest_first.reset_index()), **_of_ranks(overall)}
 
 
 def _numbers(values: Mapping[str, Any]) -> Metadata:
@@ -202,7 +201,8 @@ def schemas_of(step: str) -> dict[str, Any]:
 
 
 def _schema(table: Table) -> dg.TableSchema:
-    columns, meanings = [], _OF_RANKS if "rank_low" in table.kinds else {}
+    meanings = _OF_RANKS if "rank_low" in table.kinds else {}
+    columns = []
     for name, kind in table.kinds.items():
         known = COLUMNS.get(name) if kind == "number" else None
         rules = [] if name in table.required else ["optional"]

@@ -29,7 +29,8 @@ def source_of(step: str) -> list[str]:
     """The source whose observations show when this step is out of date, if it needs one."""
     if step in graph.VOYAGE_STEPS:
         return [VOYAGE_ROWS]
-    return [VESSEL_VOYAGES] * (step in (graph.VESSEL_MODEL, graph.VESSEL_SHAP, graph.VESSEL_RANKS))
+    rests_on_voyages = step in (graph.VESSEL_MODEL, graph.VESSEL_SHAP, graph.VESSEL_RANKS)
+    return [VESSEL_VOYAGES] if rests_on_voyages else []
 
 
 def registered(instance: dg.DagsterInstance) -> set[str]:
@@ -56,8 +57,8 @@ def drop_departed(instance: dg.DagsterInstance, fleet: FleetState) -> bool:
 
 def of_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> list[str]:
     """The partitions that a run of assets is for."""
-    if PARTITION_TAG in run.tags or RANGE_TAGS[0] not in run.tags:
-        return [run.tags[PARTITION_TAG]] if PARTITION_TAG in run.tags else []
-    first, last = (run.tags[tag] for tag in RANGE_TAGS)
+    if PARTITION_TAG in run.tags:
+        return [run.tags[PARTITION_TAG]]
+    first, last = (run.tags.get(tag, "") for tag in RANGE_TAGS)
     keys = list(instance.get_dynamic_partitions(VOYAGE if "/" in first else VESSEL))
     return keys[keys.index(first) : keys.index(last) + 1] if {first, last} <= {*keys} else []

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
 
@@ -10,7 +9,6 @@ import dagster as dg
 from pydantic import Field
 
 from shaftpower_assets.defs import history, partitions
-from shaftpower_assets.defs.events import mirror
 from shaftpower_assets.defs.updating import Session, fail_if_any
 from shaftpower_assets.incremental import graph
 from shaftpower_assets.incremental.building import Builder, Outcome
@@ -21,12 +19,8 @@ from shaftpower_assets.storage.folder import FLEET
 from shaftpower_assets.storage.keys import vessel_of
 
 
-@dataclass
-class Build:
-    """The run holds the lock of every vessel that it builds."""
-
-    session: Session  # reports what the run builds besides its own assets
-    builder: Builder  # reports nothing, since Dagster does that for the run's own assets
+class Build(Session):
+    """A run of assets. It holds the lock of every vessel that it builds."""
 
     def rebuild(self, step: str, keys: Sequence[str]) -> None:
         """Build the step anew for these partitions, even where it is fresh."""
@@ -36,21 +30,21 @@ class Build:
             voyages = tuple(own) if step in graph.VOYAGE_STEPS else ()
             outcomes += self.builder.run(Work(vessel, (step,), voyages), force=True)
             if step == graph.VESSEL_INBOX:
-                mirror(self.session.events.instance, self.builder.vessel(vessel).state)
-        self.session.log_outcomes(outcomes)
+                self.events.sync_partitions(self.builder.vessel(vessel).state)
+        self.log_outcomes(outcomes)
         if step in graph.VOYAGE_STEPS and any(outcome.failure for outcome in outcomes):
             self._finish_voyages([outcome for outcome in outcomes if not outcome.failure])
         fail_if_any(outcomes)
 
     def _finish_voyages(self, built: list[Outcome]) -> None:
         """Dagster fails a step for all its partitions, so the sound ones are seen through here."""
-        selected = history.steps_of(self.session.events.run)
+        selected = history.steps_of(self.events.run)
         for outcome in built:
-            self.session.events.report(self.builder, outcome)
+            self.events.report(self.builder, outcome)
             if later := tuple(selected[selected.index(outcome.step) + 1 :]):
                 work = Work(vessel_of(outcome.partition), later, (outcome.partition,))
                 for one in self.builder.run(work, force=True):
-                    self.session.events.report(self.builder, one)
+                    self.events.report(self.builder, one)
 
 
 class BuildResource(dg.ConfigurableResource[Build]):
@@ -63,28 +57,26 @@ class BuildResource(dg.ConfigurableResource[Build]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Build]:
-        instance, run = context.instance, context.run
-        assert instance and run
         method = None if self.method == "as in vessel.toml" else self.method
-        vessels = frozenset(map(vessel_of, partitions.of_run(instance, run)))
-        through = _groundwork(history.steps_of(run))
-        with Session(context, self.deployment, method) as session:
+        with Build(context, self.deployment, method) as build:
+            vessels = frozenset(map(vessel_of, partitions.of_run(build.instance, build.events.run)))
+            through = _last_prerequisite(history.steps_of(build.events.run))
             request = Request(vessels or None, through or graph.SHARED_INBOX, method=method)
             update = Update(self.deployment, request)
             if update.fleet.emptied:
                 raise dg.Failure(str(update.fleet.emptied), allow_retries=False)
             if through:
-                session.carry_out(update)
+                build.carry_out(update)
             for vessel in (vessel for vessel in update.fleet.vessels if vessel.key in vessels):
-                mirror(instance, vessel)
-            builder = replace(session.builder, observe=lambda *_: None)
-            builder.forget(update.fleet)
+                build.events.sync_partitions(vessel)
+            build.builder.observe = lambda *_: None  # Dagster reports the run's own assets
+            build.builder.reset(update.fleet)
             with update.folder.locks.hold(*vessels or [FLEET]):
-                yield Build(session, builder)
-            partitions.drop_departed(instance, update.fleet)
+                yield build
+            partitions.drop_departed(build.instance, update.fleet)
 
 
-def _groundwork(steps: list[str]) -> str | None:
+def _last_prerequisite(steps: list[str]) -> str | None:
     """The last step that a run of these steps rests on, and does not do itself."""
     before = graph.ORDER[: graph.ORDER.index(steps[-1])] if steps else []
     return next((step for step in reversed(before) if step not in steps), None)
@@ -99,6 +91,7 @@ class StoreIOManager(dg.ConfigurableIOManager):
         """The builder has stored it already, before the ledger that names it."""
 
     def load_input(self, context: dg.InputContext) -> Any:
-        step, builder = context.asset_key.to_user_string(), Builder(self.deployment)
+        step = context.asset_key.to_user_string()
+        builder = Builder(self.deployment)
         results = {key: builder.load(step, key) for key in context.asset_partition_keys}
         return results if len(results) > 1 else results.popitem()[1]

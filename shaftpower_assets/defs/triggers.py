@@ -11,7 +11,7 @@ import dagster as dg
 from pydantic import BaseModel
 
 from shaftpower_assets.defs import history, partitions
-from shaftpower_assets.defs.events import unreported
+from shaftpower_assets.defs.events import EventLog
 from shaftpower_assets.defs.updating import run_request
 from shaftpower_assets.incremental import dispatch
 from shaftpower_assets.incremental.arrivals import Inbox, look_at_inbox
@@ -56,7 +56,8 @@ def on_files(
     fleet = _snapshot(folder, inbox, None if is_fleet_wide else changed)
     if fleet.emptied:
         return dg.SensorResult(skip_reason=str(fleet.emptied))
-    due, busy = dispatch.on_arrival(fleet, is_fleet_wide), history.updating(running, fleet)
+    due = dispatch.on_arrival(fleet, is_fleet_wide)
+    busy = history.updating(running, fleet)
     requests = _requests("file_arrival", fleet, due - busy, refit=False, reconcile=False)
     look_again = dict.fromkeys(due & busy, "")
     return dg.SensorResult(list(requests), cursor=json.dumps(now | look_again))
@@ -114,8 +115,7 @@ def _count(
 def _snapshot(folder: DataFolder, inbox: Inbox, only: set[str] | None) -> FleetState:
     folder.check_store()
     fleet = snapshot(folder, inbox, only)
-    is_changed = tidy(folder, inbox, fleet)
-    return snapshot(folder, inbox, only) if is_changed else fleet
+    return snapshot(folder, inbox, only) if tidy(folder, inbox, fleet) else fleet
 
 
 def _follow_up(
@@ -125,7 +125,7 @@ def _follow_up(
     yield from _requests("follow_up", fleet, due - history.updating(busy, fleet), refit=False)
     if not (due or busy):
         progress.may_lag |= partitions.drop_departed(instance, fleet)
-        missed = unreported(instance, fleet, Request()) if progress.may_lag else ()
+        missed = EventLog(instance).unreported(fleet, Request()) if progress.may_lag else ()
         if keys := {vessel_of(partition) for _, partition in missed}:
             reasons = [say("run.history_behind")]
             paused = {vessel.key for vessel in fleet.vessels if vessel.interruption}

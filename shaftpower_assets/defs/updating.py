@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from typing import Any
 
 import dagster as dg
@@ -34,13 +35,14 @@ class Session(ExitStack):
         """For an op's or a resource's context."""
         super().__init__()
         collect_less_often()
-        instance, run = context.instance, context.run
+        self.instance: dg.DagsterInstance = context.instance
+        self.log = context.log
         op = context.op.name if isinstance(context, dg.OpExecutionContext) else None
-        started = history.under_way(instance, dg.DagsterRunStatus.STARTED)
-        threads = deployment.threads_among(1 if history.is_command(run) else len(started))
-        self.events, self.log = EventLog(instance, run, op), context.log
-        self.builder = Builder(deployment, run.run_id, method, threads, self.events.report)
-        self.enter_context(self.builder.folder.locks.hold(history.lock_of(run)))
+        started = history.under_way(self.instance, dg.DagsterRunStatus.STARTED)
+        threads = deployment.threads_among(1 if history.is_command(context.run) else len(started))
+        self.events = EventLog(self.instance, context.run, op)
+        self.builder = Builder(deployment, context.run.run_id, method, threads, self.events.report)
+        self.enter_context(self.builder.folder.locks.hold(history.lock_of(context.run)))
 
     def carry_out(self, update: Update, execute: Executor = one_by_one) -> None:
         """Do what is due, and log it."""
@@ -50,9 +52,9 @@ class Session(ExitStack):
             self.log_outcomes(outcomes)
 
     def log_outcomes(self, outcomes: list[Outcome]) -> None:
-        steps = list(dict.fromkeys(one.step for one in outcomes if not one.failure))
-        keys = list(dict.fromkeys(a.partition for a in outcomes if a.partition and not a.failure))
-        if steps:
+        if built := [outcome for outcome in outcomes if not outcome.failure]:
+            steps = list(dict.fromkeys(outcome.step for outcome in built))
+            keys = list(dict.fromkeys(outcome.partition for outcome in built if outcome.partition))
             code = "run.built" if keys else "run.built_shared"
             self.log.info(str(say(code, steps=steps, partitions=keys)))
         for one in outcomes:
@@ -61,12 +63,15 @@ class Session(ExitStack):
 
     def finish(self, update: Update, *, reconcile: bool) -> None:
         """Bring Dagster's records in line. The run fails if a step has failed in it for good."""
-        instance, fleet = self.events.instance, update.fleet
+        fleet = update.fleet
         if fleet.emptied:
             raise dg.Failure(str(fleet.emptied), allow_retries=False)
-        is_pruned = len(fleet.vessels) == len(fleet.keys) and history.prune_runs(instance, update)
-        if partitions.drop_departed(instance, fleet) or is_pruned or reconcile:
-            self.events.reconcile(self.builder, fleet, Request() if is_pruned else update.request)
+        is_whole = len(fleet.vessels) == len(fleet.keys)
+        is_pruned = is_whole and history.prune_runs(self.instance, update)
+        if partitions.drop_departed(self.instance, fleet) or is_pruned or reconcile:
+            request = Request() if is_pruned else update.request
+            # These events belong to no run, so that they outlast the pruning of runs.
+            EventLog(self.instance).reconcile(self.builder, fleet, request)
         self.events.keep_refusals_in_sight(self.builder, fleet)
         for problem in fleet.problems[:MOST_NAMED]:
             self.log.warning(str(problem))
@@ -111,12 +116,17 @@ def run_for_command(update: Update, execute: Executor) -> None:
             raise KeyboardInterrupt from None
 
 
-def helper_builder(deployment: Deployment, run_id: str, method: Method | None) -> Builder:
-    """For another process, which builds a part of a command's run."""
+def build_for_command(deployment: Deployment, run_id: str, work: Work) -> list[Outcome]:
+    """In another process, do a voyage's or a vessel's steps as a part of a command's run."""
+    return _builder_of_run(deployment, run_id).run(work)
+
+
+@cache
+def _builder_of_run(deployment: Deployment, run_id: str) -> Builder:
     instance = open_instance(deployment)
     run = instance.get_run_by_id(run_id)
     assert run
-    return Builder(deployment, run_id, method, 1, EventLog(instance, run, history.UPDATE_OP).report)
+    return Builder(deployment, run_id, observe=EventLog(instance, run, history.UPDATE_OP).report)
 
 
 class UpdateConfig(dg.Config):
@@ -146,7 +156,8 @@ def bring_up_to_date(
             if config.renew_page and not page.fleet.emptied:
                 page.due = page.due or [Work(FLEET, (graph.FLEET_REPORT,))]
             session.carry_out(page)
-            update.fleet, update.outcomes = page.fleet, update.outcomes + page.outcomes
+            update.fleet = page.fleet
+            update.outcomes += page.outcomes
             for unsent in send_digests(deployment):
                 context.log.warning(str(unsent))
         session.finish(update, reconcile=config.reconcile)

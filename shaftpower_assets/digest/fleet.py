@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from shaftpower_assets.incremental import graph
 from shaftpower_assets.incremental.results import StoredVessel
 from shaftpower_assets.incremental.snapshot import vessel_snapshot
 from shaftpower_assets.intake.inventory import now
@@ -19,14 +18,14 @@ def send_digests(deployment: Deployment) -> list[Message]:
     # Imported late, since it loads pandas, which a run with nothing to do is spared.
     from shaftpower_assets.digest.outbox import Subscription, deliver
 
-    folder, ships = DataFolder.of(deployment), {}
+    folder = DataFolder.of(deployment)
+    ships = {}
     with folder.locks.hold(":digest"):
         for key in folder.stored_vessels():
-            state, summary = vessel_snapshot(folder, key), None
-            if report := state.ledger.done.get(graph.VESSEL_REPORT):
-                with suppress(Unreadable):
-                    vessel = StoredVessel(folder, state)
-                    summary = vessel.read(graph.VESSEL_REPORT, report.fingerprint)
+            state = vessel_snapshot(folder, key)
+            summary = None
+            with suppress(Unreadable):
+                summary = StoredVessel(folder, state).summary
             if state.manifest and not state.ledger.removed_on:
                 ships[state.name] = Subscription(state.manifest.settings.alerts.email, summary)
         return deliver(ships, Blobs(folder.store), deployment, now())

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -39,7 +40,7 @@ def _news_of(
     days = [*summary.rows.get("recent_days", ()), *overdue_now(summary, now)]
     keys = {key for day in days for key in _keys(day)}
     since = min((day["time"][:10] for day in days), default="")
-    reasons = {"hull": summary.hull_reason, "engine": summary.engine_reason}
+    why = {"hull": summary.hull_reason, "engine": summary.engine_reason}
     advice = {"hull": summary.hull_advice, "engine": summary.engine_advice}
     advice = {topic: said for topic, said in advice.items() if said}
     seen = seen or Seen(since=since, keys=keys, advice=advice)
@@ -48,11 +49,9 @@ def _news_of(
         for day in days
         if day["verdict"] != "ok" and day["time"] >= seen.since and seen.keys.isdisjoint(_keys(day))
     ]
-    news += [
-        say("digest.advice", topic=topic, now=said, before=before, reason=reasons[topic])
-        for topic, said in advice.items()
-        if (before := seen.advice.get(topic, said)) != said
-    ]
+    for topic, said in advice.items():
+        if (old := seen.advice.get(topic, said)) != said:
+            news.append(say("digest.advice", topic=topic, now=said, before=old, reason=why[topic]))
     since = max(since, seen.since)
     keys = {key for key in seen.keys | keys if key >= since}
     return news, Seen(since=since, keys=keys, advice=seen.advice | advice)
@@ -120,7 +119,8 @@ def _send(outbox: _Outbox, store: Blobs, deployment: Deployment, now: datetime) 
 def _mail(sender: str, address: str, news: dict[str, list[str]], now: datetime) -> EmailMessage:
     """Plain text. Nothing from a ship's files goes into a header."""
     mail = EmailMessage()
-    mail["From"], mail["To"] = sender, address
+    mail["From"] = sender
+    mail["To"] = address
     items = sum(map(len, news.values()))
     mail["Subject"] = str(say("digest.subject", items=items, ships=len(news)))
     mail["Date"] = format_datetime(now)
@@ -134,16 +134,14 @@ def _mail(sender: str, address: str, news: dict[str, list[str]], now: datetime) 
 @contextmanager
 def _connect(deployment: Deployment) -> Iterator[smtplib.SMTP]:
     """Encrypted whenever the server offers it, and always if there is a password to send."""
-    host, port, user = deployment.smtp_host or "", deployment.smtp_port, deployment.smtp_user
+    address = (deployment.smtp_host or "", deployment.smtp_port)
     tls = ssl.create_default_context()
-    with (
-        smtplib.SMTP_SSL(host, port, timeout=_TIMEOUT_S, context=tls)
-        if port == _IMPLICIT_TLS_PORT
-        else smtplib.SMTP(host, port, timeout=_TIMEOUT_S)
-    ) as connection:
+    is_implicit = deployment.smtp_port == _IMPLICIT_TLS_PORT
+    client = partial(smtplib.SMTP_SSL, context=tls) if is_implicit else smtplib.SMTP
+    with client(*address, timeout=_TIMEOUT_S) as connection:
         connection.ehlo_or_helo_if_needed()
-        if port != _IMPLICIT_TLS_PORT and (user or connection.has_extn("starttls")):
+        if not is_implicit and (deployment.smtp_user or connection.has_extn("starttls")):
             connection.starttls(context=tls)
-        if user:
-            connection.login(user, deployment.smtp_password.get_secret_value())
+        if deployment.smtp_user:
+            connection.login(deployment.smtp_user, deployment.smtp_password.get_secret_value())
         yield connection

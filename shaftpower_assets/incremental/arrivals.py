@@ -148,13 +148,13 @@ def look_at_inbox(
     """
     files = _list(folder, vessel)
     now_s = time.time()
-    recent = (file for file in files if abs(now_s - file.modified_s) < quiet_s)
+    watched = files if isinstance(folder.inbox, Path) else []  # a bucket shows only whole objects
+    recent = (file for file in watched if abs(now_s - file.modified_s) < quiet_s)
     young = [file for file in recent if not is_settings(file.name)]  # those are saved at once
-    if not isinstance(folder.inbox, Path):
-        young = []  # an object appears in a bucket only once it is complete
     if young and wait:
         time.sleep(min(quiet_s, max(file.modified_s for file in young) + quiet_s - now_s))
-        before, files = set(files), _list(folder, vessel)
+        before = set(files)
+        files = _list(folder, vessel)
         young = [file for file in files if file not in before]
     folders = defaultdict(list)
     for file in files:

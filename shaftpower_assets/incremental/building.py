@@ -11,7 +11,6 @@ from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.incremental import graph, records
 from shaftpower_assets.incremental.arrivals import look_at_inbox
 from shaftpower_assets.incremental.planner import Work
-from shaftpower_assets.incremental.records import Failure, Ledger
 from shaftpower_assets.incremental.results import StoredVessel
 from shaftpower_assets.incremental.snapshot import snapshot, vessel_names, vessel_snapshot
 from shaftpower_assets.incremental.state import FleetState, VesselState
@@ -31,7 +30,7 @@ class Outcome:
 
     step: str
     partition: str
-    failure: Failure | None = None
+    failure: records.Failure | None = None
     traceback: str = ""  # of an error that the user cannot be expected to fix
 
     def __str__(self) -> str:
@@ -79,9 +78,10 @@ class Builder:
             return True
         return bool(self.fleet.keys) and vessel_of(partition) not in (FLEET, *self.fleet.keys)
 
-    def forget(self, fleet: FleetState) -> None:
+    def reset(self, fleet: FleetState) -> None:
         """Take this as the fleet's state, and read vessels from the store again."""
-        self.fleet, self._vessel = fleet, None
+        self.fleet = fleet
+        self._vessel = None
 
     def run(self, work: Work, *, force: bool = False) -> list[Outcome]:
         """Do the steps that another run has not done meanwhile.
@@ -115,20 +115,21 @@ class Builder:
         from shaftpower_assets.incremental.reading import read_shared_files
 
         inbox = look_at_inbox(self.folder)
-        with self._attempt(graph.SHARED_INBOX, FLEET, inbox.fingerprint(FLEET)):
-            self.fleet = replace(self.fleet, manifest=read_shared_files(self.folder, inbox))
+        with self._attempt(FLEET, graph.SHARED_INBOX, inbox.fingerprint(FLEET)):
+            read_shared_files(self.folder, inbox)
+            self.fleet = replace(self.fleet, manifest=records.read_shared_manifest(self.folder))
 
     def _read_vessel_files(self, key: str) -> None:
         from shaftpower_assets.incremental.reading import read_vessel_files
 
         shared = records.read_shared_manifest(self.folder)
-        known = [*list_folders(self.folder.inbox), *(shared.ships if shared else ())]
+        known = [*list_folders(self.folder.inbox), *shared.ships]
         name = {safe_key(name): name for name in known}.get(key) or self.vessel(key).state.name
         inbox = look_at_inbox(self.folder, name)  # without listing any other vessel's files
         self._vessel = None
         if key in vessel_names(self.folder, inbox, shared):
-            wanted = inbox.fingerprint(name, shared.share_of(name) if shared else None)
-            with self._attempt(graph.VESSEL_INBOX, key, wanted):
+            wanted = inbox.fingerprint(name, shared.share_of(name))
+            with self._attempt(key, graph.VESSEL_INBOX, wanted):
                 read_vessel_files(self.folder, inbox, name, self.method)
 
     def _write_fleet_page(self) -> None:
@@ -136,7 +137,7 @@ class Builder:
 
         self.fleet = snapshot(self.folder, look_at_inbox(self.folder))
         if not self.fleet.emptied:
-            with self._attempt(graph.FLEET_REPORT, FLEET, self.fleet.wanted) as ledger:
+            with self._attempt(FLEET, *self.fleet.target(graph.FLEET_REPORT)) as ledger:
                 write_fleet_page(self.folder, self.fleet, ledger)
 
     def _compute(self, vessel: StoredVessel, work: Work, force: bool) -> None:
@@ -147,11 +148,11 @@ class Builder:
         counted = tracked(voyages, len(voyages), say("progress.voyages"))
         for voyage in counted if work.voyages else [None]:
             for step in work.steps:
-                key, wanted = vessel.target(step, voyage)
-                if vessel.state.is_done(key, wanted) and not force:
+                if vessel.state.is_done(step, voyage) and not force:
                     continue
                 partition = voyage.partition if voyage else work.vessel
-                with self._attempt(step, partition, wanted, key, vessel.state.ledger):
+                key, wanted = vessel.state.target(step, voyage)
+                with self._attempt(partition, key, wanted, held=vessel.state.ledger):
                     if voyage:
                         result = voyage_step(step, vessel, voyage, self.threads)
                     else:
@@ -163,26 +164,28 @@ class Builder:
 
     @contextmanager
     def _attempt(
-        self, step: str, partition: str, wanted: str, key: str = "", held: Ledger | None = None
-    ) -> Iterator[Ledger]:
-        """Record that the step has started, and how it ends. An error stops only this step.
+        self, partition: str, key: str, wanted: str, held: records.Ledger | None = None
+    ) -> Iterator[records.Ledger]:
+        """Record that the step of this key has started, and how it ends. An error stops only it.
 
         The step may edit the ledger. Where that is `held` in memory for a chain of steps, one
         write records a step's end and the next one's start, and the caller makes the last.
         """
-        paths, key = self.folder.paths(vessel_of(partition)), key or step
-        ledger, crash = held or records.read_ledger(paths), Failure.crash(wanted, self.run_id)
+        paths = self.folder.paths(vessel_of(partition))
+        ledger = held or records.read_ledger(paths)
+        crash = records.Failure.crash(wanted, self.run_id)
         ledger.count_crash()
         ledger.started = key, crash
         records.write_ledger(paths, ledger)
-        outcome = Outcome(step, partition)
+        outcome = Outcome(key.partition("/")[0], partition)
         try:
             yield ledger
             ledger.failures.pop(key, None)
         except Exception as error:
-            ledger.fail(key, failure := crash.caused_by(error))
+            failure = crash.caused_by(error)
+            ledger.fail(key, failure)
             traceback = "" if isinstance(error, ShaftpowerError) else format_exc()
-            outcome = Outcome(step, partition, failure, traceback)
+            outcome = replace(outcome, failure=failure, traceback=traceback)
         finally:  # also when interrupted: the process lives, so there is no crash to count
             ledger.started = None
             if not held:

@@ -23,7 +23,7 @@ from shaftpower_assets.steps.vessel import explain_vessel, fit_vessel_model, ran
 def voyage_step(step: str, vessel: StoredVessel, voyage: WantedVoyage, threads: int) -> Any:
     """The result, or why the voyage has too few rows for one."""
     if step == graph.RAW_REPORTS:
-        return load_voyage(voyage.voyage, vessel.paths.intake)
+        return load_voyage(voyage.stored, vessel.paths.intake)
     source, *others = (vessel.load(name, voyage) for name in graph.STEPS[step].inputs)
     if isinstance(source, Unavailable):
         return source
@@ -67,7 +67,8 @@ def vessel_step(step: str, vessel: StoredVessel, threads: int, *, reuse: bool) -
             )
             notices = page_notices(vessel.state, ledger.silent_after)
             publish(page.files | {VESSEL_PAGE: with_notices(page.files[VESSEL_PAGE], notices)})
-            ledger.notices, ledger.figures = notices, tuple(sorted(page.blob_names))
+            ledger.notices = notices
+            ledger.figures = tuple(sorted(page.blob_names))
             return page.summary
     analysis = ANALYSES[step]
     result = analysis.run(vessel.results, {name: vessel.load(name) for name in analysis.after})
@@ -76,25 +77,19 @@ def vessel_step(step: str, vessel: StoredVessel, threads: int, *, reuse: bool) -
 
 
 def _explain(vessel: StoredVessel, threads: int, reuse: bool) -> Any:
-    if isinstance(fit := vessel.load(graph.VESSEL_MODEL), Unavailable):
+    fit = vessel.load(graph.VESSEL_MODEL)
+    if isinstance(fit, Unavailable):
         return fit
     earlier, unchanged = vessel.earlier(graph.VESSEL_SHAP) if reuse else (None, set())
-    voyages = {voyage.voyage.name: voyage for voyage in vessel.state.ready}
-
-    def table_of(name: str) -> Any:
-        return vessel.features(voyages[name])
-
-    return explain_vessel(fit.model, list(voyages), table_of, threads, earlier, unchanged)
+    voyages = list(vessel.state.ready)
+    return explain_vessel(fit.model, voyages, vessel.features, threads, earlier, unchanged)
 
 
 def _rank(vessel: StoredVessel) -> steps.Ranks:
     """Voyages' own ranks come from the last table where they can, which saves reads."""
     earlier, unchanged = vessel.earlier(graph.VESSEL_RANKS)
-    others = (voyage for voyage in vessel.state.ready if voyage.voyage.name not in unchanged)
+    others = (voyage for name, voyage in vessel.state.ready.items() if name not in unchanged)
     own = [vessel.load(graph.VOYAGE_RANKS, voyage) for voyage in others]
     if earlier:
-        tables = (earlier.features, earlier.factors)
-        kept = (t[t["voyage"].isin(unchanged) & (t["basis"] == "voyage_model")] for t in tables)
-        own.append(steps.Ranks(*kept))
-    names = [voyage.voyage.name for voyage in vessel.state.ready]
-    return rank_vessel(vessel.load(graph.VESSEL_SHAP, only="blocks"), own, names)
+        own.append(earlier.where("voyage", unchanged).where("basis", ["voyage_model"]))
+    return rank_vessel(vessel.load(graph.VESSEL_SHAP, only="blocks"), own, list(vessel.state.ready))

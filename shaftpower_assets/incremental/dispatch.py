@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from shaftpower_assets.incremental import graph
-from shaftpower_assets.incremental.planner import Request, plan, plan_vessel
+from shaftpower_assets.incremental.planner import Request, next_work, plan
 from shaftpower_assets.incremental.records import INTERRUPTED, Failure, editing_ledger
 from shaftpower_assets.incremental.state import FleetState, VesselState
 from shaftpower_assets.storage.folder import FLEET, DataFolder
@@ -12,30 +12,30 @@ from shaftpower_assets.storage.folder import FLEET, DataFolder
 def on_arrival(fleet: FleetState, is_fleet_wide: bool) -> set[str]:
     """Who has files to read. With the shared files go the ships whose rows they may change."""
     unread = (v for v in fleet.vessels if v.changed or graph.VESSEL_INBOX in v.ledger.failures)
-    due = {v.key for v in unread if plan_vessel(v, Request(through=graph.VESSEL_INBOX))}
-    if is_fleet_wide and not fleet.interruption and (work := plan(fleet, Request(frozenset()))):
-        shared = fleet.manifest.ships if fleet.manifest and work[0].stage == "shared" else {}
-        due |= {v.key for v in fleet.vessels if v.name in shared and _is_quick(v)}
+    due = {v.key for v in unread if next_work(v, Request(through=graph.VESSEL_INBOX))}
+    work = plan(fleet, Request(frozenset())) if is_fleet_wide and not fleet.interruption else []
+    if work:
+        if work[0].stage == "shared":
+            due |= {v.key for v in fleet.vessels if v.name in fleet.shared.ships and _is_quick(v)}
         due = due or {FLEET}  # any update reads the shared files, and writes the fleet's page
     return due - {vessel.key for vessel in fleet.vessels if vessel.interruption}
 
 
 def left_over(fleet: FleetState, *, with_page: bool) -> set[str]:
     """Who has work to do, besides reading what the file sensor is there to notice."""
-    states = fleet.states
-    left_alone = {key for key, state in states.items() if state.interruption}
-    unretried = {key for key, state in states.items() if not state.ledger.failures}
+    left_alone = {key for key, state in fleet.states.items() if state.interruption}
+    unretried = {key for key, state in fleet.states.items() if not state.ledger.failures}
     # A folder that has never been read is the file sensor's; a ship of the shared files is not.
-    shared = fleet.manifest.ships if fleet.manifest else {}
-    left_alone |= {v.key for v in fleet.vessels if not (v.manifest or v.name in shared)} & unretried
+    unread = {v.key for v in fleet.vessels if not (v.manifest or v.name in fleet.shared.ships)}
+    left_alone |= unread & unretried
     with_page = with_page and not on_arrival(fleet, is_fleet_wide=False)  # that run writes it
     through = graph.FLEET_REPORT if with_page else graph.VESSEL_REPORT
-    request = Request(frozenset(states.keys() - left_alone), through)
+    request = Request(frozenset(fleet.states.keys() - left_alone), through)
     return {work.vessel for work in plan(fleet, request, just_read=unretried)} - left_alone
 
 
 def at_night(fleet: FleetState) -> set[str]:
-    due = (v for v in fleet.vessels if plan_vessel(v, Request(refit=True)) or _has_crashed(v))
+    due = (v for v in fleet.vessels if next_work(v, Request(refit=True)) or _has_crashed(v))
     return {vessel.key for vessel in (fleet.vessels if fleet.changed else due)}
 
 

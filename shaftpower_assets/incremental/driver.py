@@ -41,17 +41,18 @@ class Update:
         self.folder = DataFolder.of(self.deployment)
         open_for_writing(self.folder)
         self._look(wait=True)
-        if self._forgive() | tidy(self.folder, self.inbox, self.fleet):
+        if self._reset_attempts() | tidy(self.folder, self.inbox, self.fleet):
             self._look()
 
-    def _forgive(self) -> bool:
+    def _reset_attempts(self) -> bool:
         """Let the planner try again what is to be retried. True if there was any."""
         is_retry = (self.retry_crashed or self.retry_failed) and not self.fleet.emptied
-        failing = (k for k, s in self.fleet.states.items() if s.ledger.failures or s.ledger.started)
+        states = self.fleet.states.values()
+        failing = (state.key for state in states if state.ledger.failures or state.ledger.started)
         keys = list(filter(self.request.includes, failing)) if is_retry else []
         for key in keys:
             with records.locked_ledger(self.folder, key) as ledger:
-                ledger.forgive(all_kinds=self.retry_failed)
+                ledger.reset_attempts(all_kinds=self.retry_failed)
         return bool(keys)
 
     def _look(self, *, wait: bool = False) -> None:
@@ -98,9 +99,9 @@ def tidy(folder: DataFolder, inbox: Inbox, fleet: FleetState) -> bool:
         with folder.locks.hold(key, wait=False) as held:
             if not held:
                 continue
-            paths, manifest = folder.paths(key), state.manifest
-            is_current = manifest and manifest == records.read_manifest(paths, type(manifest))
-            if state.touched and manifest and is_current:
+            paths = folder.paths(key)
+            manifest = state.manifest if state.touched else None
+            if manifest and manifest == records.read_manifest(paths, type(manifest)):
                 # Or the touched files would be hashed again at every look.
                 records.write_manifest(paths, manifest, files=inbox.identify(state.name, manifest))
             with records.editing_ledger(paths) as ledger:

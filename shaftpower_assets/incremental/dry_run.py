@@ -26,21 +26,24 @@ def with_one_more_file(
     Settings may tell files apart by their folders, so the file is tried in each that the ship
     has, and then at the top of the inbox, until it gives the ship a row.
     """
-    own_paths, fleet_paths = folder.paths(safe_key(vessel)), folder.paths(FLEET)
-    own = records.read_manifest(own_paths, records.VesselManifest)
-    fleet = records.read_shared_manifest(folder) or records.SharedManifest()
+    paths = folder.paths(safe_key(vessel))
+    own = records.read_manifest(paths, records.VesselManifest)
     if own is None:
         raise NotEnoughData(say("check.no_record", vessel=vessel))
-    content, filed = path.read_bytes(), [*own.files, *fleet.files]
+    fleet = records.read_shared_manifest(folder)
+    filed = [*own.files, *fleet.files]
+    content = path.read_bytes()
     sha256 = hashlib.sha256(content).hexdigest()
     arrival = 1 + max((file.arrival for file in filed), default=0)
+    names = fleet.ships.get(vessel, ())
     for name in _places(path, vessel, own):
         new = InboxFile(name=name, size_bytes=len(content), sha256=sha256, arrival=arrival)
         places: dict[str, Any] = {file.name: folder.inbox / file.name for file in filed}
         places[name] = content
-        blobs, shared_blobs = MemoryBlobs(own_paths.intake), MemoryBlobs(fleet_paths.intake)
+        blobs = MemoryBlobs(paths.intake)
+        shared_blobs = MemoryBlobs(folder.paths(FLEET).intake)
         files: Sequence[InboxFile] = data_files(own.files)
-        shared, names = fleet.intake, fleet.ships.get(vessel, ())
+        shared = fleet.intake
         if "/" in name:
             files = _with(files, new)
         else:

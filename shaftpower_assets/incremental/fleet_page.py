@@ -19,12 +19,13 @@ _CLOCK_ROWS = 5
 
 def write_fleet_page(folder: DataFolder, fleet: FleetState, ledger: Ledger) -> None:
     """Call with the fleet's lock held."""
-    failure = fleet.final_failure(graph.SHARED_INBOX, fleet.inbox_fingerprint)
+    failure = fleet.final_failure(graph.SHARED_INBOX)
     clock = max(map(_sailing_until, fleet.vessels), default=date.min)
     ships = []
     for vessel in fleet.vessels:
         silent_after = vessel.last_day if clock - (vessel.last_day or clock) > STALE_AFTER else None
-        ships.append(ship := _ship(folder, vessel, silent_after))
+        ship = _ship(folder, vessel, silent_after)
+        ships.append(ship)
         notices = status.page_notices(vessel, silent_after, failure)
         if ship.state == "stale" and not notices:
             notices = (say("fleet.outdated", reason=ship.reason),)
@@ -35,7 +36,7 @@ def write_fleet_page(folder: DataFolder, fleet: FleetState, ledger: Ledger) -> N
     refusals = [Refusal(file=p.file or "inbox", message=p.message) for p in fleet.shared_problems]
     files = render_fleet(ships, refusals, status.remarks(fleet))
     write_reports(folder.paths(FLEET), ledger, graph.FLEET_REPORT, files)
-    ledger.done[graph.FLEET_REPORT] = Done(fingerprint=fleet.wanted)
+    ledger.done[graph.FLEET_REPORT] = Done(fingerprint=fleet.wanted[graph.FLEET_REPORT])
 
 
 def _mark(
@@ -50,25 +51,25 @@ def _mark(
         # A vessel that is busy is about to change, and so to bring on another fleet's page.
         with folder.locks.hold(vessel.key, wait=False) as held:
             if held:
-                with editing_ledger(paths := folder.paths(vessel.key)) as ledger:
+                paths = folder.paths(vessel.key)
+                with editing_ledger(paths) as ledger:
                     post_notices(paths, ledger, notices)
-                    ledger.removed_on, ledger.silent_after = removed_on, silent_after
+                    ledger.removed_on = removed_on
+                    ledger.silent_after = silent_after
 
 
 def _ship(folder: DataFolder, vessel: VesselState, silent_after: date | None) -> FleetShip:
     """A refused file is told apart from a failure: the report is built without it."""
     found = status.vessel_status(vessel, count_refusals=False)
-    report, summary = vessel.ledger.done.get(graph.VESSEL_REPORT), None
-    if report:
-        summary = StoredVessel(folder, vessel).read(graph.VESSEL_REPORT, report.fingerprint)
+    summary = StoredVessel(folder, vessel).summary
     # A table that is open in Excel keeps the ship waiting, but its page is up to date.
-    is_current = vessel.is_done(graph.VESSEL_REPORT, vessel.wanted[graph.VESSEL_REPORT])
+    is_current = vessel.is_done(graph.VESSEL_REPORT)
     is_behind = vessel.changed or not is_current or any(r.is_waiting for r in vessel.refusals)
     state = "stale" if found.state == "waiting" and summary and is_behind else found.state
     reason = "" if state == "fresh" else " ".join(found.reasons[:3])
     if state == "fresh" and silent_after:
         state, reason = "stale", str(status.silence_notice(silent_after))
-    if state != "failed" and (file := _refused_latest(vessel.intake)):
+    if (file := _refused_latest(vessel.intake)) and state != "failed":
         state, reason = "stale", str(say("fleet.latest_refused", file=file))
     refusals = [refusal for refusal in vessel.refusals if not refusal.is_waiting]
     return FleetShip(vessel.name, vessel.key, state, reason, summary, refusals, bool(silent_after))

@@ -42,10 +42,10 @@ class Step:
     def result_type(self) -> type:
         if analysis := ANALYSES.get(self.name):
             return analysis.result_type
-        return resolve_name(self.result if self.result == _TABLE else f"{_ROOT}.{self.result}")
+        return resolve_name(_TABLE if self.result == _TABLE else f"shaftpower_assets.{self.result}")
 
 
-_ROOT, _TABLE = "shaftpower_assets", "pandas:DataFrame"
+_TABLE = "pandas:DataFrame"
 _FIT = (
     "models.fit:Fit",
     {"metrics": models.METRICS, "search": models.SEARCH, "held_out": models.HELD_OUT},

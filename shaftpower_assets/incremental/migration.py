@@ -36,7 +36,8 @@ def upgraded(content: bytes, kind: type[ManifestT]) -> ManifestT | None:
 
 
 def _reshaped(record: dict[str, Any]) -> dict[str, Any]:
-    if "attempt" in record and isinstance(reason := record.get("refusal"), str):
+    reason = record.get("refusal")
+    if "attempt" in record and isinstance(reason, str):
         record["refusal"] = {"file": record["name"], "reason": reason} if reason else None
     record |= {key: None for key in ("reason", "shortfall") if record.get(key) == ""}
     if "shortfall" in record and "parts" in record:
@@ -73,7 +74,7 @@ def open_for_writing(folder: DataFolder) -> None:
                 # A name such as Aux had another key in format 1.
                 new = folder.paths(safe_key(manifest.vessel))
                 _store(old, new, with_record(folder, manifest, old.intake))
-        if (shared := records.read_shared_manifest(folder)) and shared.format < STORE_FORMAT:
+        if (shared := records.read_shared_manifest(folder)).format < STORE_FORMAT:
             _store(folder.paths(FLEET), folder.paths(FLEET), shared)
         folder.mark_store()
 
@@ -84,15 +85,16 @@ def with_record(folder: DataFolder, manifest: VesselManifest, blobs: Blobs) -> V
     from shaftpower_assets.intake.record.extracts import ExtractStore
     from shaftpower_assets.intake.vessel import build_intake, held_in
 
-    shared = records.read_shared_manifest(folder) or records.SharedManifest()
-    old, common = manifest.intake, shared.intake
+    shared = records.read_shared_manifest(folder)
+    old = manifest.intake
     names = shared.ships.get(manifest.vessel) or [manifest.vessel]
     if manifest.format == 1:  # every row arrived with its file
-        received = tuple(held_in([*old.files, *common.files], names))
+        received = tuple(held_in([*old.files, *shared.intake.files], names))
         old = old.model_copy(update={"received": received})
     reader = FolderReader(folder.inbox, manifest.vessel, manifest.settings, ExtractStore(blobs))
+    shared_blobs = folder.paths(FLEET).intake
     try:
-        intake = build_intake(reader, old.files, old, common, folder.paths(FLEET).intake, names)
+        intake = build_intake(reader, old.files, old, shared.intake, shared_blobs, names)
     except Unreadable:  # a damaged file, which is parsed again when the inbox is next read
         intake = old.model_copy(update={"voyages": ()})
     return manifest.model_copy(update={"intake": intake})
@@ -109,7 +111,8 @@ def move_vessel(old: StorePaths, new: StorePaths, manifest: records.Manifest) ->
 def _store(old: StorePaths, new: StorePaths, manifest: records.Manifest) -> None:
     """Forget all results, but not which reports are ours, so that stale ones can be removed."""
     with records.editing_ledger(old) as ledger:
-        ledger.done, ledger.failures = {}, {}
+        ledger.done = {}
+        ledger.failures = {}
         for step in ("vessel_rank_table", "vessel_report", "fleet_report"):
             with suppress(Unreadable, ValueError, KeyError):  # format 1 had a record for each step
                 done = json.loads(old.records.get(f"{step}.done.json"))

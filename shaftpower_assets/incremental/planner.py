@@ -1,10 +1,10 @@
 """What to run next. Pure: the sensors, the schedule and the CLI all ask it the same way."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from dataclasses import dataclass
+from itertools import takewhile
 
 from shaftpower_assets.incremental import graph
-from shaftpower_assets.incremental.graph import VESSEL_MODEL, VESSEL_STEPS, VOYAGE_STEPS
 from shaftpower_assets.incremental.state import FleetState, State, VesselState
 from shaftpower_assets.settings.analysis import Method
 from shaftpower_assets.storage.folder import FLEET
@@ -26,6 +26,9 @@ class Request:
     def includes(self, key: str) -> bool:
         """The fleet's own steps are a part of every request."""
         return self.vessels is None or key in self.vessels or key == FLEET
+
+    def vessels_of(self, fleet: FleetState) -> list[VesselState]:
+        return [vessel for vessel in fleet.vessels if self.includes(vessel.key)]
 
 
 @dataclass(frozen=True)
@@ -52,59 +55,51 @@ def plan(fleet: FleetState, request: Request, just_read: Set[str] = frozenset())
     if _must_read(fleet, graph.SHARED_INBOX, FLEET in just_read):
         # Until the shared files are read, it is not known which ships' voyages they change.
         return [Work(FLEET, (graph.SHARED_INBOX,))]
-    asked = [v for v in fleet.vessels if request.includes(v.key)]
-    stages = {v.key: plan_vessel(v, request, v.key in just_read) for v in fleet.vessels}
+    upcoming = {v.key: next_work(v, request, v.key in just_read) for v in fleet.vessels}
     work: list[Work] = []
-    for vessel in asked:
-        own = stages[vessel.key]
+    for vessel in request.vessels_of(fleet):
+        own = upcoming[vessel.key]
+        of_sisters = (upcoming.get(sister.key) for sister in vessel.sisters)
+        awaited = [theirs for theirs in of_sisters if theirs and theirs.stage != "vessel"]
         # A model that pools sisters waits for their rows, or it would be fitted twice.
-        theirs = [w for s in vessel.sisters for w in stages.get(s.key, ()) if w.stage != "vessel"]
-        work += theirs if theirs and (not own or own[0].stage == "vessel") else own
+        work += [own] if own and not (awaited and own.stage == "vessel") else awaited
     if work or request.through != graph.FLEET_REPORT or not (fleet.manifest or fleet.removed):
         return list(dict.fromkeys(work))
-    is_due = fleet.is_due(graph.FLEET_REPORT, fleet.wanted)
-    return [Work(FLEET, (graph.FLEET_REPORT,))] if is_due else []
+    return [Work(FLEET, (graph.FLEET_REPORT,))] if fleet.is_due(graph.FLEET_REPORT) else []
 
 
-def plan_vessel(vessel: VesselState, request: Request, just_read: bool = False) -> list[Work]:
+def next_work(vessel: VesselState, request: Request, just_read: bool = False) -> Work | None:
     """The vessel's next stage: its inbox, then its voyages, then its own chain."""
     if vessel.namesake or graph.VESSEL_INBOX not in request.steps:
-        return []
+        return None
     if _must_read(vessel, graph.VESSEL_INBOX, just_read, _has_another_method(vessel, request)):
-        return [Work(vessel.key, (graph.VESSEL_INBOX,))]
+        return Work(vessel.key, (graph.VESSEL_INBOX,))
+    if vessel.waiting:
+        steps = tuple(step for step in graph.VOYAGE_STEPS if step in request.steps)
+        voyages = tuple(one.partition for one in vessel.waiting if vessel.next_steps[one] in steps)
+        return Work(vessel.key, steps, voyages) if voyages else None
+    steps = tuple(step for step in due_steps(vessel, request.refit) if step in request.steps)
+    return Work(vessel.key, steps) if steps else None
+
+
+def due_steps(vessel: VesselState, refit: bool) -> list[str]:
+    """The vessel's own steps that are not up to date, and could be made so."""
     if vessel.manifest is None:
         return []
-    if vessel.waiting:
-        steps = tuple(step for step in VOYAGE_STEPS if step in request.steps)
-        voyages = tuple(one.partition for one in vessel.waiting if vessel.next_steps[one] in steps)
-        return [Work(vessel.key, steps, voyages)] if voyages else []
-    steps = tuple(step for step in due_steps(vessel, request.refit) if step in request.steps)
-    return [Work(vessel.key, steps)] if steps else []
-
-
-def due_steps(vessel: VesselState, refit: bool) -> Iterator[str]:
-    """The vessel's own steps that are not up to date, and could be made so."""
-    for step, wanted in vessel.wanted.items():
-        if step == VESSEL_MODEL and vessel.model_is_behind and not refit:
-            continue
-        if step == VESSEL_MODEL and vessel.is_due(step, wanted):
-            yield from VESSEL_STEPS  # all else follows from the model
-            return
-        if vessel.is_due(step, wanted):
-            yield step
-        # Ranks and reports can do without a model, but not without any other step before them.
-        elif vessel.final_failure(step, wanted) and step != VESSEL_MODEL:
-            return
+    if vessel.is_due(graph.VESSEL_MODEL) and (refit or not vessel.model_is_behind):
+        return list(graph.VESSEL_STEPS)  # all else follows from the model, which comes first
+    # Ranks and reports can do without a model, but not without any other step before them.
+    reachable = takewhile(lambda step: not vessel.final_failure(step), graph.VESSEL_STEPS[1:])
+    return list(filter(vessel.is_due, reachable))
 
 
 def _must_read(state: State, step: str, just_read: bool, regardless: bool = False) -> bool:
     wanted = (state.changed and not just_read) or step in state.ledger.failures
-    return (wanted or state.outdated or regardless) and state.is_due(step, state.inbox_fingerprint)
+    return (wanted or state.outdated or regardless) and state.is_due(step)
 
 
 def _has_another_method(vessel: VesselState, request: Request) -> bool:
     """The results of `run --method` stand until the next full run, or until a file changes."""
-    manifest = vessel.manifest
-    if manifest is None or not (request.refit or request.method):
+    if vessel.manifest is None or not (request.refit or request.method):
         return False
-    return manifest.settings.method != (request.method or manifest.configured_method)
+    return vessel.manifest.settings.method != (request.method or vessel.manifest.configured_method)

@@ -23,7 +23,8 @@ def write_reports(paths: StorePaths, ledger: Ledger, step: str, files: Mapping[s
         ledger.done = {k: done for k, done in ledger.done.items() if k not in ledger.published}
         ledger.published = {}
     _require_room(paths, ledger, files)
-    earlier, ledger.published_in = set(ledger.published.get(step, ())), str(paths.reports)
+    earlier = set(ledger.published.get(step, ()))
+    ledger.published_in = str(paths.reports)
     # From here the old reports are no longer whole, even if the input returns to theirs.
     ledger.done.pop(step, None)
     if files.keys() - earlier:  # a file is recorded as ours before it is written
@@ -51,12 +52,13 @@ def _has_our_page(paths: StorePaths) -> bool:
 
 def _require_room(paths: StorePaths, ledger: Ledger, files: Mapping[str, bytes]) -> None:
     own = own_reports(paths, ledger)
-    if not (new := files.keys() - own) or (own.isdisjoint(_PAGES) and _has_our_page(paths)):
+    new = files.keys() - own
+    if not new or (own.isdisjoint(_PAGES) and _has_our_page(paths)):
         return  # with a page that the ledger lacks, these are the reports of a deleted store
     found = list_files(paths.reports, deep=any("/" in name for name in new))
     for name in new.intersection(file.name for file in found):
-        if (path := paths.reports / name).read_bytes() != files[name]:
-            raise ShaftpowerError(say("store.not_our_report", path=str(path)))
+        if (paths.reports / name).read_bytes() != files[name]:
+            raise ShaftpowerError(say("store.not_our_report", path=str(paths.reports / name)))
 
 
 def publish_pending(paths: StorePaths, ledger: Ledger) -> None:

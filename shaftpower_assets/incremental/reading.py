@@ -19,10 +19,11 @@ from shaftpower_assets.storage.keys import safe_key
 from shaftpower_assets.storage.listing import list_files
 
 
-def read_shared_files(folder: DataFolder, inbox: Inbox) -> SharedManifest:
+def read_shared_files(folder: DataFolder, inbox: Inbox) -> None:
     paths = folder.paths(FLEET)
     previous = _previous(paths, SharedManifest) or SharedManifest()
-    files, settings = inbox.identify(FLEET, previous), read_settings(inbox, FLEET)
+    files = inbox.identify(FLEET, previous)
+    settings = read_settings(inbox, FLEET)
     intake = read_shared(inbox.path, data_files(files), settings, paths.intake, previous.intake)
     aliases = {name: previous.aliases.get(name, ()) for name in inbox.named_folders}
     for name in aliases:
@@ -30,15 +31,9 @@ def read_shared_files(folder: DataFolder, inbox: Inbox) -> SharedManifest:
             aliases[name] = read_settings(inbox, name).ship.aliases
     ships, warnings = _assign(intake, aliases, [*previous.ships, *sorted(intake.vessels)])
     manifest = SharedManifest(
-        files=files,
-        intake=intake,
-        aliases=aliases,
-        ships=ships,
-        warnings=warnings,
-        sizes=_sizes(paths, intake.blob_names()),
+        files=files, intake=intake, aliases=aliases, ships=ships, warnings=warnings
     )
-    records.write_manifest(paths, manifest)
-    return manifest
+    _write(paths, manifest)
 
 
 def read_vessel_files(
@@ -47,12 +42,14 @@ def read_vessel_files(
     take_over_store(folder, name)
     paths = folder.paths(safe_key(name))
     previous = _previous(paths, VesselManifest)
-    shared = records.read_shared_manifest(folder) or SharedManifest()
+    shared = records.read_shared_manifest(folder)
     configured = read_settings(inbox, name)
     settings = configured.model_copy(update={"method": method or configured.method})
     files = inbox.identify(name, previous)
-    own, earlier = data_files(files), previous.intake if previous else None
-    common, names = (shared.intake, folder.paths(FLEET).intake), shared.ships.get(name, ())
+    own = data_files(files)
+    earlier = previous.intake if previous else None
+    common = (shared.intake, folder.paths(FLEET).intake)
+    names = shared.ships.get(name, ())
     intake = read_vessel(inbox.path, name, own, settings, paths.intake, earlier, common, names)
     manifest = VesselManifest(
         vessel=name,
@@ -62,9 +59,8 @@ def read_vessel_files(
         configured_method=configured.method,
         settings=settings,
         intake=intake,
-        sizes=_sizes(paths, intake.blob_names()),
     )
-    records.write_manifest(paths, manifest)
+    _write(paths, manifest)
 
 
 def _assign(
@@ -78,23 +74,24 @@ def _assign(
     claims = {folded(name): [name] for name in reversed(known) if folded(name) in with_rows}
     claims |= ships_by_name(aliases)
     named_in = {name: file.name for file in intake.present for name in file.contents.ships}
-    ships, warnings = defaultdict(list), []
+    ships = defaultdict(list)
+    warnings = []
     for name, file in sorted(named_in.items()):
-        match claims.get(folded(name), []):
-            case [ship]:
-                ships[ship].append(name)
-                continue
-            case []:
-                note = say("record.unknown_ship", name=name)
-            case several:
-                note = say("record.shared_alias", name=name, ships=several)
-        warnings.append(say("record.of_file", file=file, note=note))
+        claimants = claims.get(folded(name), [])
+        if len(claimants) == 1:
+            ships[claimants[0]].append(name)
+        else:
+            unknown = say("record.unknown_ship", name=name)
+            note = say("record.shared_alias", name=name, ships=claimants) if claimants else unknown
+            warnings.append(say("record.of_file", file=file, note=note))
     return ships, warnings
 
 
-def _sizes(paths: StorePaths, names: set[str]) -> dict[str, int]:
-    files = list_files(paths.intake.folder)
-    return {f"intake/{file.name}": file.size_bytes for file in files if file.name in names}
+def _write(paths: StorePaths, manifest: SharedManifest | VesselManifest) -> None:
+    """With the size of each of its blobs, by which damage is noticed."""
+    names = manifest.intake.blob_names()
+    files = (file for file in list_files(paths.intake.folder) if file.name in names)
+    records.write_manifest(paths, manifest, sizes={f"intake/{f.name}": f.size_bytes for f in files})
 
 
 def _previous(paths: StorePaths, kind: type[records.ManifestT]) -> records.ManifestT | None:

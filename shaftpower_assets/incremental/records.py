@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from shaftpower_assets import __version__
-from shaftpower_assets.errors import InputError, ShaftpowerError
+from shaftpower_assets.errors import InputError, ShaftpowerError, message_of
 from shaftpower_assets.intake import inventory
 from shaftpower_assets.intake.inventory import Frozen, Said, SharedIntake, VesselIntake, today
-from shaftpower_assets.messages import Message, say
+from shaftpower_assets.messages import say
 from shaftpower_assets.settings.analysis import Method
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.storage.blobs import Unreadable
@@ -54,8 +54,8 @@ class SharedManifest(Manifest):
         return self.intake.share_of(self.ships.get(ship, ()))
 
     def share_of(self, ship: str) -> str | None:
-        rows, grids = self.rows_of(ship), self.intake.grids
-        return fingerprint(rows, grids) if grids else rows
+        rows = self.rows_of(ship)
+        return fingerprint(rows, self.intake.grids) if self.intake.grids else rows
 
 
 class VesselManifest(Manifest):
@@ -89,14 +89,14 @@ class Failure(Frozen):
 
     @classmethod
     def crash(cls, fingerprint: str, run_id: str, *, cancelled: bool = False) -> "Failure":
-        cause, run_ids = say("run.cancelled" if cancelled else "run.crashed"), frozenset({run_id})
-        return cls(fingerprint=fingerprint, message=cause, run_ids=run_ids, cancelled=cancelled)
+        cause = say("run.cancelled" if cancelled else "run.crashed")
+        return cls(fingerprint=fingerprint, message=cause, run_ids={run_id}, cancelled=cancelled)
 
     def caused_by(self, error: Exception) -> "Failure":
         """The same attempt, ended by this error."""
         transient = isinstance(error, OSError | MemoryError | Unreadable | Unwritable | NotBuilt)
         file = error.file if isinstance(error, InputError) else None
-        known = {"message": describe(error), "file": file, "transient": transient}
+        known = {"message": message_of(error), "file": file, "transient": transient}
         return self.model_copy(update=known)
 
     @property
@@ -147,7 +147,7 @@ class Ledger(BaseModel):
             failure = failure.model_copy(update=kept)
         self.failures[key] = failure
 
-    def forgive(self, *, all_kinds: bool) -> None:
+    def reset_attempts(self, *, all_kinds: bool) -> None:
         """Let the planner try again what the machine failed at, or with `all_kinds` everything."""
         self.count_crash()
         self.failures.pop(INTERRUPTED, None)
@@ -157,8 +157,9 @@ class Ledger(BaseModel):
                 self.failures[key] = failure.model_copy(update=fresh)
 
 
-def read_shared_manifest(folder: DataFolder) -> SharedManifest | None:
-    return read_manifest(folder.paths(FLEET), SharedManifest)
+def read_shared_manifest(folder: DataFolder) -> SharedManifest:
+    """An empty one if it is missing or damaged."""
+    return read_manifest(folder.paths(FLEET), SharedManifest) or SharedManifest()
 
 
 def read_manifest(paths: StorePaths, kind: type[ManifestT]) -> ManifestT | None:
@@ -215,9 +216,3 @@ def locked_ledger(folder: DataFolder, key: str) -> Iterator[Ledger]:
     """`editing_ledger`, once the vessel's lock is free."""
     with folder.locks.hold(key), editing_ledger(folder.paths(key)) as ledger:
         yield ledger
-
-
-def describe(error: Exception) -> Message:
-    if isinstance(error, ShaftpowerError):
-        return error.message
-    return say("run.error", kind=type(error).__name__, text=str(error))

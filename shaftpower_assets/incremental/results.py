@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from shaftpower_assets.errors import Unavailable
@@ -27,7 +27,8 @@ class StoredVessel:
     """One vessel in the store. Whoever writes through it holds the vessel's lock."""
 
     def __init__(self, folder: DataFolder, state: VesselState) -> None:
-        self.folder, self.state = folder, state
+        self.folder = folder
+        self.state = state
         self.paths = folder.paths(state.key)
         self._latest: dict[str, tuple[str, Any]] = {}  # each step's, with its fingerprint
 
@@ -41,16 +42,18 @@ class StoredVessel:
     def record(self) -> "VesselRecord":
         from shaftpower_assets.steps.vessel import VesselRecord
 
-        name, read = self.state.name, self.manifest
-        return VesselRecord(name, read.settings, read.files, read.intake, self.paths.intake)
+        read = self.manifest
+        return VesselRecord(read.vessel, read.settings, read.files, read.intake, self.paths.intake)
 
-    def target(self, step: str, voyage: WantedVoyage | None = None) -> tuple[str, str]:
-        """The step's key in the ledger, and the fingerprint that it should have."""
-        return voyage.target(step) if voyage else (step, self.state.wanted[step])
+    @property
+    def summary(self) -> Any:
+        """Of its last report, whether or not that is up to date; None if it has had none."""
+        report = self.state.ledger.done.get(graph.VESSEL_REPORT)
+        return report and self.read(graph.VESSEL_REPORT, report.fingerprint)
 
     def load(self, step: str, voyage: WantedVoyage | None = None, only: str | None = None) -> Any:
         """The step's current result, or `only` one field of it; or why it is `Unavailable`."""
-        key, wanted = self.target(step, voyage)
+        key, wanted = self.state.target(step, voyage)
         if step == VESSEL_MODEL:
             if model := self.state.model:
                 return self.read(step, model.fingerprint, only)
@@ -70,45 +73,42 @@ class StoredVessel:
             return getattr(result, only) if only else result
         from shaftpower_assets.storage.archive import unpack  # the planner needs no pandas
 
-        name, kind = f"{step}-{fingerprint}.zip", kind or STEPS[step].result_type
-        try:
-            result = unpack(self.paths.results.get(name), kind, only)
-        except ValueError:
-            raise self.paths.results.discard(name) from None
+        decoder = partial(unpack, kind=kind or graph.STEPS[step].result_type, only=only)
+        result = self.paths.results.decode(f"{step}-{fingerprint}.zip", decoder)
         if not only:
             self._latest[step] = fingerprint, result
         return result
 
     def earlier(self, step: str) -> tuple[Any, set[str]]:
         """The step's last result, and the voyages in it that it would give the same for now."""
-        done, now = self.state.ledger.done.get(step), self._voyages_in(step)
-        unchanged = {name for name, _ in now.items() & done.voyages.items()} if done else set()
-        with suppress(Unreadable):
-            if done and unchanged:
-                return self.read(step, done.fingerprint), unchanged
+        if done := self.state.ledger.done.get(step):
+            unchanged = {name for name, _ in self._voyages_in(step).items() & done.voyages.items()}
+            with suppress(Unreadable):
+                return (self.read(step, done.fingerprint) if unchanged else None), unchanged
         return None, set()
 
     def _voyages_in(self, step: str) -> dict[str, str]:
-        model, version = self.state.model, graph.CODE_VERSIONS[step]
+        """The fingerprint of each voyage's part in the step's result, where parts can be reused."""
+        model = self.state.model
         basis = {graph.VESSEL_SHAP: model and model.fingerprint, graph.VESSEL_RANKS: "own"}
-        ready = self.state.ready if basis.get(step) else []
-        return {v.voyage.name: f"{v.fingerprint}/{basis[step]}/{version}" for v in ready}
+        ready = self.state.ready.values() if basis.get(step) else ()
+        return {v.name: f"{v.fingerprint}/{basis[step]}/{graph.CODE_VERSIONS[step]}" for v in ready}
 
     def store(self, step: str, voyage: WantedVoyage | None, result: Any) -> None:
         """Store a result. It counts once the ledger has been written."""
         from shaftpower_assets.storage.archive import pack
 
-        key, wanted = self.target(step, voyage)
-        basis = self.state.model_basis if step == VESSEL_MODEL else None
+        key, wanted = self.state.target(step, voyage)
+        done: dict[str, Any] = {"basis": self.state.model_basis} if step == VESSEL_MODEL else {}
         if isinstance(result, Unavailable):
-            done = Done(fingerprint=wanted, basis=basis, unavailable=result.message)
+            done["unavailable"] = result.message
         else:
-            name, content = f"{step}-{wanted}.zip", pack(result, STEPS[step].tables)
+            name = f"{step}-{wanted}.zip"
+            content = pack(result, STEPS[step].tables)
             self.paths.results.put(name, content)
             self._latest[step] = wanted, result
-            sizes, voyages = {f"results/{name}": len(content)}, self._voyages_in(step)
-            done = Done(fingerprint=wanted, basis=basis, sizes=sizes, voyages=voyages)
-        self.state.ledger.done[key] = done
+            done |= {"sizes": {f"results/{name}": len(content)}, "voyages": self._voyages_in(step)}
+        self.state.ledger.done[key] = Done(fingerprint=wanted, **done)
         if voyage or step == VESSEL_MODEL:  # no fingerprint rests on another step's result
             self.refresh()
 
@@ -120,8 +120,12 @@ class StoredVessel:
         if waiting := [voyage.partition for voyage in self.state.waiting]:
             raise NotBuilt(say("run.voyages_first", voyages=waiting[:20]))
 
-    def features(self, voyage: WantedVoyage) -> "pd.DataFrame":
-        return self.load(graph.ENGINEERED_FEATURES, voyage, "table")
+    def load_each(self, step: str, only: str | None = None) -> dict[str, Any]:
+        """`load`, for each finished voyage by its name."""
+        return {name: self.load(step, voyage, only) for name, voyage in self.state.ready.items()}
+
+    def features(self, voyage: str) -> "pd.DataFrame":
+        return self.load(graph.ENGINEERED_FEATURES, self.state.ready[voyage], "table")
 
     @property
     def tables(self) -> Iterator["pd.DataFrame"]:
@@ -136,19 +140,17 @@ class StoredVessel:
 
     @cached_property
     def results(self) -> "VesselResults":
-        """All that the analyses and the report read."""
+        """All that the analyses and the report read, once no voyage is waiting."""
         from shaftpower_assets.steps.vessel import gather_results
 
-        self.require_voyages()
-        state, ready = self.state, {voyage.voyage.name: voyage for voyage in self.state.ready}
         return gather_results(
             self.record,
-            voyages={name: self.load(graph.ENGINEERED_FEATURES, v) for name, v in ready.items()},
-            own_metrics={n: self.load(graph.TUNED_MODELS, v, "metrics") for n, v in ready.items()},
-            failed={v.voyage.name: failure.message for v, failure in state.failed.items()},
+            voyages=self.load_each(graph.ENGINEERED_FEATURES),
+            own_metrics=self.load_each(graph.TUNED_MODELS, only="metrics"),
+            failed={voyage.name: failure.message for voyage, failure in self.state.failed.items()},
             fit=self.load(VESSEL_MODEL),
             shap=self.load(graph.VESSEL_SHAP, only="shap"),
             ranks=self.load(graph.VESSEL_RANKS),
-            sisters_without_rows=[sister.name for sister in state.sisters if not sister.ready],
-            model_is_stale=state.model_is_behind,
+            sisters_without_rows=[sister.name for sister in self.state.sisters if not sister.ready],
+            model_is_stale=self.state.model_is_behind,
         )

@@ -25,16 +25,16 @@ StateT = TypeVar("StateT", bound=State)
 
 def vessel_snapshot(folder: DataFolder, key: str, name: str | None = None) -> VesselState:
     """What the store holds for a vessel, whatever the inbox holds now."""
-    vessel = _alone(folder, key, name)
+    vessel = _without_sisters(folder, key, name)
     if vessel.manifest is None or vessel.manifest.settings.method == "paper":
         return vessel
     names = sorted(set(vessel.manifest.settings.model.sisters) - {vessel.name})
-    sisters = (_alone(folder, safe_key(sister), sister) for sister in names)
+    sisters = (_without_sisters(folder, safe_key(sister), sister) for sister in names)
     present = (VesselState(name=s.name) if s.ledger.removed_on else s for s in sisters)
     return replace(vessel, sisters=tuple(present))
 
 
-def _alone(folder: DataFolder, key: str, name: str | None) -> VesselState:
+def _without_sisters(folder: DataFolder, key: str, name: str | None) -> VesselState:
     manifest = records.read_manifest(folder.paths(key), VesselManifest)
     name = name or (manifest.vessel if manifest else name_of(key))
     vessel = VesselState(name=name, manifest=manifest, voyages=wanted_voyages(manifest))
@@ -43,9 +43,9 @@ def _alone(folder: DataFolder, key: str, name: str | None) -> VesselState:
 
 def snapshot(folder: DataFolder, inbox: Inbox, only: Collection[str] | None = None) -> FleetState:
     """Compare the store with the inbox: for all vessels, or for `only` these keys and sisters."""
-    shared = records.read_shared_manifest(folder)
+    fleet = FleetState(manifest=records.read_manifest(folder.paths(FLEET), SharedManifest))
     stored = set(folder.stored_vessels())
-    names = vessel_names(folder, inbox, shared)
+    names = vessel_names(folder, inbox, fleet.shared)
     # Of two folders whose names differ only in case, the one that was read before stays.
     last_choice_first = sorted(names, key=lambda key: (key not in stored, key), reverse=True)
     first_of = {folded(names[key]): names[key] for key in last_choice_first}
@@ -58,7 +58,7 @@ def snapshot(folder: DataFolder, inbox: Inbox, only: Collection[str] | None = No
     def compared(vessel: VesselState) -> VesselState:
         first = first_of[folded(vessel.name)]
         vessel = replace(vessel, namesake="" if first == vessel.name else first)
-        return _against_inbox(vessel, inbox, shared.share_of(vessel.name) if shared else None)
+        return _against_inbox(vessel, inbox, fleet.shared.share_of(vessel.name))
 
     vessels = load([key for key in names if only is None or key in only])
     sisters = {sister.key for vessel in vessels for sister in vessel.sisters}
@@ -67,25 +67,25 @@ def snapshot(folder: DataFolder, inbox: Inbox, only: Collection[str] | None = No
     absent = sorted(stored - names.keys()) if only is None or is_empty else []
     ours = (vessel for key, vessel in zip(absent, load(absent), strict=True) if vessel.key == key)
     removed = tuple(v for v in ours if v.manifest or v.ledger.failures or v.ledger.published)
-    fleet = _with_ledger(FleetState(manifest=shared, removed=removed), folder.paths(FLEET))
-    if names or shared or inbox.holds_data(FLEET) or inbox.unreachable():
+    fleet = _with_ledger(replace(fleet, removed=removed), folder.paths(FLEET))
+    if names or fleet.manifest or inbox.holds_data(FLEET) or inbox.unreachable():
         fleet = _against_inbox(fleet, inbox)
     if is_empty and not all(v.ledger.removed_on for v in (*removed, *load(stored & names.keys()))):
         fleet = replace(fleet, emptied=say("status.emptied", inbox=inbox.path))
     return replace(fleet, vessels=tuple(map(compared, vessels)), keys=frozenset(names))
 
 
-def vessel_names(folder: DataFolder, inbox: Inbox, shared: SharedManifest | None) -> dict[str, str]:
+def vessel_names(folder: DataFolder, inbox: Inbox, shared: SharedManifest) -> dict[str, str]:
     """The inbox's vessels by key: those with files or shared rows, and those out of reach."""
     names = {name for name in inbox.folders if name != FLEET and inbox.holds_data(name)}
-    names |= {n for n in inbox.unreachable() if safe_key(n) in folder.stored_vessels()}
-    if shared:
-        names |= {ship for ship, own in shared.ships.items() if shared.intake.vessels.keys() & own}
+    names |= {name for name in inbox.unreachable() if safe_key(name) in folder.stored_vessels()}
+    names |= {ship for ship, own in shared.ships.items() if shared.intake.vessels.keys() & own}
     return {safe_key(name): name for name in sorted(names)}
 
 
 def _against_inbox(state: StateT, inbox: Inbox, share: str | None = None) -> StateT:
-    manifest, changes = state.manifest, tuple(inbox.changes(state.name, state.manifest))
+    manifest = state.manifest
+    changes = tuple(inbox.changes(state.name, manifest))
     changed = bool(changes) or manifest is None or _reads_differently_now(manifest)
     if isinstance(manifest, SharedManifest):
         changed |= list(manifest.aliases) != inbox.named_folders
@@ -110,15 +110,15 @@ def _reads_differently_now(manifest: SharedManifest | VesselManifest) -> bool:
 
 def _with_ledger(state: StateT, paths: StorePaths) -> StateT:
     """Two listings and one record, however many voyages there are."""
-    ledger, manifest = records.read_ledger(paths), state.manifest
+    ledger = records.read_ledger(paths)
     sizes = {file.name: file.size_bytes for file in list_files(paths.store)}.items()
     reports = {file.name for file in list_files(paths.reports, deep=state.key != FLEET)}
-    if manifest and manifest.format < STORE_FORMAT:
+    if state.manifest and state.manifest.format < STORE_FORMAT:
         ledger.done = {}  # its results have another shape
     ledger.done = {
         key: done
         for key, done in ledger.done.items()
         if done.sizes.items() <= sizes and reports.issuperset(ledger.published.get(key, ()))
     }
-    damaged = manifest is not None and not manifest.sizes.items() <= sizes
+    damaged = state.manifest is not None and not state.manifest.sizes.items() <= sizes
     return replace(state, ledger=ledger, outdated=damaged)

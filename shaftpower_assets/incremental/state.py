@@ -1,6 +1,5 @@
 """A snapshot for the planner: what is done, what has failed, and the fingerprints wanted."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -17,6 +16,8 @@ from shaftpower_assets.storage.folder import FLEET
 from shaftpower_assets.storage.keys import safe_key, voyage_partition
 
 SMALL_SHIP_ROWS = 20_000
+# Their fingerprint is that of the inbox's files.
+_INBOX_STEPS = (graph.SHARED_INBOX, graph.VESSEL_INBOX, records.INTERRUPTED)
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,25 @@ class Problem:
 class WantedVoyage:
     """A voyage as the inbox and the settings now define it."""
 
-    voyage: Voyage
+    stored: Voyage
     partition: str
     fingerprint: str  # of its own rows and the settings that matter, and of nothing else
 
+    @property
+    def name(self) -> str:
+        return self.stored.name
+
     def target(self, step: str) -> tuple[str, str]:
         """That step's key in the ledger, and the fingerprint that it should have there."""
-        return f"{step}/{self.voyage.name}", f"{self.fingerprint}-{CODE_VERSIONS[step]}"
+        return f"{step}/{self.name}", f"{self.fingerprint}-{CODE_VERSIONS[step]}"
 
 
 def wanted_voyages(manifest: records.VesselManifest | None) -> list[WantedVoyage]:
     if manifest is None:
         return []
-    settings, key = manifest.settings, safe_key(manifest.vessel)
-    model = settings.model.model_dump(exclude={"sisters"})
-    how = fingerprint(settings.method, settings.filters, model)
+    key = safe_key(manifest.vessel)
+    model = manifest.settings.model.model_dump(exclude={"sisters"})
+    how = fingerprint(manifest.settings.method, manifest.settings.filters, model)
     return [
         WantedVoyage(v, voyage_partition(key, v.name), fingerprint(v.name, v.rows_hash, how))
         for v in manifest.intake.voyages
@@ -75,31 +80,44 @@ class State:
     def refusals(self) -> tuple[Refusal, ...]:
         return self.manifest.intake.refusals if self.manifest else ()
 
-    def is_done(self, key: str, wanted: str) -> bool:
+    @property
+    def wanted(self) -> dict[str, str]:
+        """The fingerprint that each of its own steps would have if it were built now."""
+        raise NotImplementedError
+
+    def target(self, step: str, voyage: WantedVoyage | None = None) -> tuple[str, str]:
+        """The step's key in the ledger, and the fingerprint that it should have there."""
+        if voyage:
+            return voyage.target(step)
+        return step, self.inbox_fingerprint if step in _INBOX_STEPS else self.wanted[step]
+
+    def is_done(self, step: str, voyage: WantedVoyage | None = None) -> bool:
+        key, wanted = self.target(step, voyage)
         done = self.ledger.done.get(key)
         is_open = key in self.ledger.failures or key in (self.ledger.started or ())
         return bool(done and done.fingerprint == wanted and not is_open)
 
-    def final_failure(self, key: str, wanted: str) -> Failure | None:
+    def final_failure(self, step: str, voyage: WantedVoyage | None = None) -> Failure | None:
         """The failure that stands for this very input and will not be retried."""
+        key, wanted = self.target(step, voyage)
         failure = self.ledger.failures.get(key)
         return failure if failure and failure.fingerprint == wanted and failure.is_final else None
 
-    def is_due(self, key: str, wanted: str) -> bool:
-        return not self.is_done(key, wanted) and not self.final_failure(key, wanted)
+    def is_due(self, step: str) -> bool:
+        return not self.is_done(step) and not self.final_failure(step)
 
     @property
     def interruption(self) -> Failure | None:
         """Why the sensors leave it alone until its files change, or until the next full run."""
-        return self.final_failure(records.INTERRUPTED, self.inbox_fingerprint)
+        return self.final_failure(records.INTERRUPTED)
 
     @property
     def refused(self) -> list[Problem]:
         return [Problem(self.key, r.file, r.message) for r in self.refusals if not r.is_waiting]
 
-    def _failed_steps(self, wanted: Mapping[str, str]) -> list[Problem]:
-        failures = (self.final_failure(*step) for step in wanted.items())
-        return [Problem(self.key, one.file, one.message) for one in failures if one]
+    def _failed_steps(self, *steps: str) -> list[Problem]:
+        failures = filter(None, map(self.final_failure, steps))
+        return [Problem(self.key, failure.file, failure.message) for failure in failures]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,17 +149,17 @@ class VesselState(State):
         """The first step that is not done, for each voyage that has one."""
         # Backwards, so that a voyage's first such step is the one that stays.
         pairs = product(self.voyages, reversed(VOYAGE_STEPS))
-        return {voyage: step for voyage, step in pairs if not self.is_done(*voyage.target(step))}
+        return {voyage: step for voyage, step in pairs if not self.is_done(step, voyage)}
 
     @cached_property
     def failed(self) -> dict[WantedVoyage, Failure]:
-        last = ((v, self.final_failure(*v.target(step))) for v, step in self.next_steps.items())
-        return {voyage: failure for voyage, failure in last if failure}
+        last = {v: self.final_failure(step, v) for v, step in self.next_steps.items()}
+        return {voyage: failure for voyage, failure in last.items() if failure}
 
     @cached_property
-    def ready(self) -> list[WantedVoyage]:
-        """The voyages whose chains are done. The vessel's steps are built from these."""
-        return [voyage for voyage in self.voyages if voyage not in self.next_steps]
+    def ready(self) -> dict[str, WantedVoyage]:
+        """The voyages whose chains are done, by name. The vessel's steps are built from these."""
+        return {voyage.name: voyage for voyage in self.voyages if voyage not in self.next_steps}
 
     @cached_property
     def waiting(self) -> list[WantedVoyage]:
@@ -162,7 +180,7 @@ class VesselState(State):
 
     @property
     def why_no_model(self) -> Message:
-        if failure := self.final_failure(VESSEL_MODEL, self.wanted[VESSEL_MODEL]):
+        if failure := self.final_failure(VESSEL_MODEL):
             return say("status.fit_failed", cause=failure.message)
         done = self.ledger.done.get(VESSEL_MODEL)
         return (done and done.unavailable) or say("status.not_fitted")
@@ -174,17 +192,20 @@ class VesselState(State):
     @cached_property
     def content(self) -> str:
         """A hash of all that was read for the vessel: files, their faults, and settings."""
-        read, intake = self.manifest, self.intake
+        read = self.manifest
         files = read and [(file.name, file.sha256, file.fault) for file in read.files]
         how = read and (read.release, read.shared_rows, read.settings)
-        refusals = (intake.refusals, intake.shared_refusals)
-        return fingerprint(files, how, refusals, intake.weather.outcome)
+        refusals = (self.intake.refusals, self.intake.shared_refusals)
+        return fingerprint(files, how, refusals, self.intake.weather.outcome)
 
     @cached_property
     def wanted(self) -> dict[str, str]:
         """The fingerprint that each of the vessel's steps would have, with its voyages built."""
         voyages = [voyage.fingerprint for voyage in self.voyages if voyage not in self.failed]
-        pooled = [(s.name, s.model_basis, [v.fingerprint for v in s.ready]) for s in self.sisters]
+        pooled = [
+            (sister.name, sister.model_basis, [v.fingerprint for v in sister.ready.values()])
+            for sister in self.sisters
+        ]
         model = fingerprint(self.model_basis, voyages, pooled)
         explained = fingerprint(model, self.model and self.model.fingerprint)
         reasons = [failure.message for failure in self.failed.values()]
@@ -195,7 +216,7 @@ class VesselState(State):
     @cached_property
     def failures(self) -> list[Problem]:
         """Its problems, but for files that were refused."""
-        found = self._failed_steps({graph.VESSEL_INBOX: self.inbox_fingerprint, **self.wanted})
+        found = self._failed_steps(graph.VESSEL_INBOX, *graph.VESSEL_STEPS)
         found += [Problem(voyage.partition, None, f.message) for voyage, f in self.failed.items()]
         if self.namesake:
             found.append(Problem(self.key, self.name, say("status.namesake", other=self.namesake)))
@@ -220,10 +241,14 @@ class FleetState(State):
         return {FLEET: self, **{vessel.key: vessel for vessel in self.vessels}}
 
     @cached_property
-    def wanted(self) -> str:
-        """The fingerprint that the fleet's report would have if it were built now."""
+    def shared(self) -> records.SharedManifest:
+        """The manifest, which is empty until the shared files have been read."""
+        return self.manifest or records.SharedManifest()
+
+    @cached_property
+    def wanted(self) -> dict[str, str]:
         reports = [vessel.ledger.done.get(graph.VESSEL_REPORT) for vessel in self.vessels]
-        return fingerprint(
+        page = fingerprint(
             __version__,
             [(v.name, v.changed, v.problems, v.ledger.pending) for v in self.vessels],
             [(v.wanted[graph.VESSEL_REPORT], v.outdated) for v in self.vessels],
@@ -233,16 +258,13 @@ class FleetState(State):
             [report and report.fingerprint for report in reports],
             [vessel.name for vessel in self.removed if not vessel.ledger.has_expired],
             self.shared_problems,
-            self.warnings,
+            self.shared.warnings,
         )
-
-    @property
-    def warnings(self) -> tuple[Message, ...]:
-        return self.manifest.warnings if self.manifest else ()
+        return {graph.FLEET_REPORT: page}
 
     @property
     def shared_problems(self) -> list[Problem]:
-        return self.refused + self._failed_steps({graph.SHARED_INBOX: self.inbox_fingerprint})
+        return self.refused + self._failed_steps(graph.SHARED_INBOX)
 
     @property
     def problems(self) -> list[Problem]:
@@ -250,5 +272,4 @@ class FleetState(State):
         if self.emptied:
             return [Problem(FLEET, None, self.emptied)]
         of_vessels = [problem for vessel in self.vessels for problem in vessel.problems]
-        of_page = self._failed_steps({graph.FLEET_REPORT: self.wanted})
-        return self.shared_problems + of_vessels + of_page
+        return self.shared_problems + of_vessels + self._failed_steps(graph.FLEET_REPORT)

@@ -6,18 +6,20 @@ from datetime import date
 from typing import Literal
 
 from shaftpower_assets.incremental import graph
-from shaftpower_assets.incremental.planner import Request, due_steps, plan, plan_vessel
+from shaftpower_assets.incremental.planner import Request, due_steps, next_work, plan
 from shaftpower_assets.incremental.records import Failure
 from shaftpower_assets.incremental.state import FleetState, State, VesselState
 from shaftpower_assets.intake.inventory import KEPT_AFTER_REMOVAL, Refusal, VesselIntake, today
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.reporting.notices import STALE_AFTER
 
+Freshness = Literal["fresh", "waiting", "failed"]
+
 
 @dataclass(frozen=True)
 class VesselStatus:
     vessel: str
-    state: Literal["fresh", "waiting", "failed"]
+    state: Freshness
     voyages_fresh: int
     voyages_waiting: int
     voyages_failed: int
@@ -25,39 +27,45 @@ class VesselStatus:
     out_of_date: list[str]  # the vessel's own assets that the next full run would build
 
 
+def freshness(failures: object, delays: object) -> Freshness:
+    """Failed outranks waiting."""
+    if failures:
+        return "failed"
+    return "waiting" if delays else "fresh"
+
+
 def vessel_status(vessel: VesselState, count_refusals: bool = True) -> VesselStatus:
-    """Failed outranks waiting. A model that awaits its nightly refit still counts as fresh."""
-    work = plan_vessel(vessel, Request())
+    """A model that awaits its nightly refit still counts as fresh."""
     failures: list[object] = [*(vessel.problems if count_refusals else vessel.failures)]
-    failures += [vessel.interruption.message] if work and vessel.interruption else []
-    delays, notes = _waits(vessel), []
-    if work:
+    delays = _waits(vessel)
+    notes = []
+    if work := next_work(vessel, Request()):
+        failures += [vessel.interruption.message] if vessel.interruption else []
         counts = {"waiting": len(vessel.waiting), "voyages": len(vessel.voyages)}
-        delays.append(say(f"status.{work[0].stage}_due", step=work[0].steps[0], **counts))
+        delays.append(say(f"status.{work.stage}_due", step=work.steps[0], **counts))
         if retried := [f.message for f in vessel.ledger.failures.values() if not f.is_final]:
             delays.append(say("status.last_attempt", cause=retried[0]))
     elif vessel.model_is_behind:
         notes.append(say("status.model_behind"))
     elif vessel.manifest and not vessel.model and not failures:
         notes.append(vessel.why_no_model)
-    due = list(due_steps(vessel, refit=False)) if vessel.manifest else []
     return VesselStatus(
         vessel=vessel.name,
-        state="failed" if failures else "waiting" if delays else "fresh",
+        state=freshness(failures, delays),
         voyages_fresh=len(vessel.ready),
         voyages_waiting=len(vessel.waiting),
         voyages_failed=len(vessel.failed),
         reasons=list(dict.fromkeys(map(str, [*failures, *delays, *notes]))),
-        out_of_date=[graph.VESSEL_MODEL] * vessel.model_is_behind + due,
+        out_of_date=[graph.VESSEL_MODEL] * vessel.model_is_behind + due_steps(vessel, refit=False),
     )
 
 
 def reasons_for(fleet: FleetState, request: Request) -> list[Message]:
     """Why there is work to do: the files that changed, or else each vessel's next step."""
     reasons = list(fleet.changes)
-    for vessel in (vessel for vessel in fleet.vessels if request.includes(vessel.key)):
+    for vessel in request.vessels_of(fleet):
         reasons += vessel.changes
-        for work in () if vessel.changes or fleet.changes else plan_vessel(vessel, request):
+        if (work := next_work(vessel, request)) and not (vessel.changes or fleet.changes):
             code = "run.retry_due" if vessel.ledger.failures else "run.step_due"
             reasons.append(say(code, vessel=vessel.name, step=work.steps[0]))
     if not reasons:
@@ -85,7 +93,7 @@ def remarks(fleet: FleetState) -> list[Message]:
     kept = (removal_notice(vessel) for vessel in fleet.removed if not vessel.ledger.has_expired)
     losses = ((v.name, loss.message) for v in fleet.vessels for loss in v.intake.weather.lost)
     lost = (say("status.about", subject=name, text=loss) for name, loss in losses)
-    return [] if fleet.emptied else [*fleet.warnings, *kept, *lost]
+    return [] if fleet.emptied else [*fleet.shared.warnings, *kept, *lost]
 
 
 def removal_notice(vessel: VesselState) -> Message:
@@ -104,14 +112,14 @@ def page_notices(
 
     Only the whole fleet shows whether the ship has fallen silent after its last day.
     """
-    failures = (vessel.final_failure(*step) for step in reversed(vessel.wanted.items()))
-    last_day, unread = vessel.last_day, vessel.ledger.failures.get(graph.VESSEL_INBOX)
+    failures = map(vessel.final_failure, reversed(graph.VESSEL_STEPS))
+    unread = vessel.ledger.failures.get(graph.VESSEL_INBOX)
     stops = filter(None, [shared_failure if vessel.manifest else None, *failures, unread])
+    last_day = vessel.last_day
     notices = [silence_notice(last_day)] if last_day and last_day == silent_after else []
     notices += [_notice("stopped_by_file" if stop.file else "stopped", stop) for stop in stops]
     notices += refusal_notices(vessel.intake)
-    for voyage, failure in vessel.failed.items():
-        notices.append(_notice("voyage_missing", failure, voyage=voyage.voyage.name))
+    notices += [_notice("voyage_missing", why, voyage=v.name) for v, why in vessel.failed.items()]
     return tuple(dict.fromkeys(notices))
 
 

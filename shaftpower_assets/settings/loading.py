@@ -20,8 +20,8 @@ def load_settings(*layers: tuple[str, bytes | dict[str, Any]]) -> VesselSettings
         # A source describes one layout, so it is replaced whole and never blended with another.
         defaults = {key: s | {"inherited": True} for key, s in merged.pop("sources", {}).items()}
         merged = _merge(merged, _parse(name, content) if isinstance(content, bytes) else content)
-        if isinstance(own := merged.get("sources", {}), dict):
-            merged["sources"] = defaults | own
+        if isinstance(merged.setdefault("sources", {}), dict):
+            merged["sources"] = defaults | merged["sources"]
         try:
             settings = VesselSettings.model_validate(merged)
         except ValidationError as error:

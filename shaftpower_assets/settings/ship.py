@@ -83,9 +83,9 @@ class BlendComponent(Section):
             return GRADES[self.grade]
         fossil = GRADES[BIOFUELS[self.grade].replaces]
         energy = self.energy_mj_per_kg or BIOFUELS[self.grade].energy_mj_per_kg
-        emitted, co2_t_per_t = self.certified_g_per_mj, fossil.co2_t_per_t
-        if emitted is not None and emitted <= _SUSTAINABLE_G_PER_MJ:
-            co2_t_per_t = max(emitted * energy / 1000, 0)
+        co2_t_per_t = fossil.co2_t_per_t
+        if self.certified_g_per_mj is not None and self.certified_g_per_mj <= _SUSTAINABLE_G_PER_MJ:
+            co2_t_per_t = max(self.certified_g_per_mj * energy / 1000, 0)
         return Grade(self.grade, co2_t_per_t, energy, fossil.is_oil)
 
 
@@ -143,7 +143,7 @@ class Fuel(Section):
 
     def grade(self, name: str = UNKNOWN_GRADE) -> Grade:
         """The figures for a grade as `grade_name` calls it; by default, for the ship's `type`."""
-        name = self.type or name if name == UNKNOWN_GRADE else name
+        name = self.type if self.type and name == UNKNOWN_GRADE else name
         if name not in self.grades:
             return GRADES.get(name, Grade(name))
         given = self.grades[name]

@@ -53,9 +53,9 @@ def fit_vessel_model(
     record: VesselRecord, tables: Iterable[pd.DataFrame], threads: int, sisters: Sisters
 ) -> Fit | Unavailable:
     """Fit one model to every voyage's engineered rows, and score it on voyages it had not seen."""
-    intake, settings, table = record.intake, record.settings, stack(tables)
+    events, trials = record.intake.events, record.intake.trials
     try:
-        return methods.fit_vessel(table, intake.events, settings, threads, sisters, intake.trials)
+        return methods.fit_vessel(stack(tables), events, record.settings, threads, sisters, trials)
     except NotEnoughData as lack:
         return Unavailable(lack.message)
 
@@ -69,12 +69,10 @@ def explain_vessel(
     unchanged: Collection[str] = (),
 ) -> Attributions:
     """Explain every voyage. Those that are `unchanged` are taken from the `earlier` result."""
-    shaps, blocks = dict[str, pd.DataFrame](), []
-    if earlier and unchanged:
-        shaps |= _split(earlier.shap, earlier.rows)
-        blocks.append(earlier.blocks[earlier.blocks["voyage"].isin(unchanged)])
     new = [name for name in voyages if name not in unchanged]
+    shaps = _split(earlier.shap, earlier.rows) if earlier else {}
     shaps |= dict.fromkeys(new, pd.DataFrame())
+    blocks = [earlier.blocks[earlier.blocks["voyage"].isin(unchanged)]] if earlier else []
     for table in _batches(map(table_of, tracked(new, len(new), say("progress.explaining")))):
         shap = explain_rows(model, table, threads)
         shaps |= _split(shap, table.groupby("voyage", sort=False).size().to_dict())
@@ -92,11 +90,12 @@ def rank_vessel(
     blocks: pd.DataFrame | Unavailable, own: Iterable[Ranks | Unavailable], voyages: Sequence[str]
 ) -> Ranks:
     """The whole record and each voyage by the vessel's model; then voyages by their `own`."""
-    ranks = [ranks for ranks in own if isinstance(ranks, Ranks)]
-    features = _in_order(stack(own.features for own in ranks), voyages)
-    factors = _in_order(stack(own.factors for own in ranks), voyages)
+    available = [ranks for ranks in own if isinstance(ranks, Ranks)]
+    features = _in_order(stack(ranks.features for ranks in available), voyages)
+    factors = _in_order(stack(ranks.factors for ranks in available), voyages)
     if isinstance(blocks, pd.DataFrame) and len(blocks):
-        whole, each = (Ranks.of(blocks, "vessel_model", each_voyage=by) for by in (False, True))
+        whole = Ranks.of(blocks, "vessel_model", each_voyage=False)
+        each = Ranks.of(blocks, "vessel_model")
         features = stack([whole.features, each.features, features])
         factors = stack([whole.factors, each.factors, factors])
     return Ranks(FEATURE_RANKS.arranged(features), FACTOR_RANKS.arranged(factors))
@@ -114,7 +113,7 @@ def gather_results(
     model_is_stale: bool = False,
 ) -> VesselResults:
     """All that the analyses and the report read. `failed` has why each other voyage did."""
-    intake, blobs = record.intake, record.blobs
+    intake = record.intake
     table = stack(voyage.table for voyage in voyages.values())
     short = {name: own.message for name, own in own_metrics.items() if isinstance(own, Unavailable)}
     metrics = [own for own in own_metrics.values() if isinstance(own, pd.DataFrame)]
@@ -124,14 +123,12 @@ def gather_results(
     elif len(table):
         of_model = vars(fit) | {"shap": shap}
         metrics.insert(0, of_model.pop("metrics"))
-    accounting = [
-        (name, *line)
-        for name, voyage in voyages.items()
-        for line in voyage.accounting.itertuples(index=False)
-    ]
+    accounting = []
+    for name, voyage in voyages.items():
+        accounting += [(name, *line) for line in voyage.accounting.itertuples(index=False)]
     accounting += [(v.name, "voyage_failed", v.rows) for v in intake.voyages if v.name in failed]
     notes = [say("record.no_sister", sister=sister) for sister in sisters_without_rows]
-    operations = load_operations(intake, blobs)
+    operations = load_operations(intake, record.blobs)
     return VesselResults(
         vessel=record.name,
         settings=record.settings,
@@ -139,12 +136,12 @@ def gather_results(
         input_files=[file for file in record.files if not file.fault],
         notes=[*notes, *operations.notes],
         voyage_notes={name: voyage.notes for name, voyage in voyages.items()},
-        raw=stack(load_voyage(v, blobs) for v in intake.voyages if v.name in voyages),
+        raw=stack(load_voyage(v, record.blobs) for v in intake.voyages if v.name in voyages),
         table=table,
         accounting=pd.DataFrame([*accounting, *intake.left_out], columns=ROW_ACCOUNTING.required),
-        findings=load_findings(intake, blobs),
+        findings=load_findings(intake, record.blobs),
         operations=operations,
-        weather=load_weather(intake.weather, blobs),
+        weather=load_weather(intake.weather, record.blobs),
         model_is_stale=model_is_stale,
         metrics=stack(metrics),
         feature_ranks=ranks.features,
@@ -169,11 +166,14 @@ def _in_order(table: pd.DataFrame, voyages: Sequence[str]) -> pd.DataFrame:
 
 def _batches(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     """Short voyages go through the model together, and long records a piece at a time."""
-    waiting, rows = [], 0
+    waiting = []
+    rows = 0
     for table in tables:
         waiting.append(table)
-        if (rows := rows + len(table)) >= ROWS_EXPLAINED_AT_ONCE:
+        rows += len(table)
+        if rows >= ROWS_EXPLAINED_AT_ONCE:
             yield stack(waiting)
-            waiting, rows = [], 0
+            waiting = []
+            rows = 0
     if rows:
         yield stack(waiting)

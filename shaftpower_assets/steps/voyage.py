@@ -1,5 +1,6 @@
 """One voyage's chain. It reads that voyage's rows and the settings, and nothing of the vessel's."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -33,6 +34,10 @@ class Ranks:
         factors = rank_table(blocks, "factor", each_voyage=each_voyage).assign(basis=basis)
         return cls(FEATURE_RANKS.arranged(features), FACTOR_RANKS.arranged(factors))
 
+    def where(self, column: str, values: Collection[str]) -> "Ranks":
+        """The rows of both tables that have one of these values."""
+        return Ranks(*(rows[rows[column].isin(values)] for rows in (self.features, self.factors)))
+
 
 def engineer_features(validated: Validated, settings: VesselSettings) -> Engineered:
     """Keep the rows of steady sailing that the method accepts, and add their predictors.
@@ -46,7 +51,8 @@ def engineer_features(validated: Validated, settings: VesselSettings) -> Enginee
     """
     engineered = engineer(validated.rows, settings)
     outcomes = pd.concat([engineered.accounting, validated.accounting], ignore_index=True)
-    accounted, rows = int(engineered.accounting["rows"].sum()), len(validated.rows)
+    accounted = int(engineered.accounting["rows"].sum())
+    rows = len(validated.rows)
     if accounted != rows:
         raise ShaftpowerError(say("record.rows_unaccounted", accounted=accounted, rows=rows))
     return replace(engineered, accounting=outcomes)

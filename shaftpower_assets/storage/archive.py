@@ -59,5 +59,5 @@ def _codec(kind: Any) -> _Codec:
         return _Codec(".npz", methodcaller("to_bytes"), kind.from_bytes)
     # Within a list, because the setting that keeps NaN cannot be put on a dataclass.
     adapter = TypeAdapter(list[kind], config={"ser_json_inf_nan": "constants"})
-    dump, parse = adapter.dump_json, adapter.validate_json
-    return _Codec(".json", lambda value: dump([value]), lambda text: parse(text)[0])
+    parse = adapter.validate_json
+    return _Codec(".json", lambda value: adapter.dump_json([value]), lambda text: parse(text)[0])

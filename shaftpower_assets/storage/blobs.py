@@ -5,13 +5,15 @@ import re
 import time
 import uuid
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.messages import say
+from shaftpower_assets.storage.listing import list_files
 from shaftpower_assets.storage.places import Place
 
 if TYPE_CHECKING:
@@ -73,10 +75,7 @@ class Blobs:
 
     def names(self) -> set[str]:
         """Every blob, from one listing."""
-        try:
-            return {path.name for path in self.folder.iterdir()}
-        except (FileNotFoundError, NotADirectoryError):  # the latter from a bucket
-            return set()
+        return {file.name for file in list_files(self.folder, deep=False)}
 
     def put(self, name: str, content: bytes | memoryview) -> None:
         write_atomically(self.folder / name, content)
@@ -87,6 +86,14 @@ class Blobs:
         except FileNotFoundError:
             raise Unreadable(self.folder / name) from None
 
+    def decode(self, name: str, decoder: Callable[[bytes], Any]) -> Any:
+        """A file that the decoder finds damaged is removed, so that it is seen to be missing."""
+        try:
+            return decoder(self.get(name))
+        except ValueError:
+            self.remove(name)
+            raise Unreadable(self.folder / name) from None
+
     def put_table(self, name: str, table: "pd.DataFrame") -> None:
         from shaftpower_assets.storage.buffers import to_parquet  # the planner needs no Arrow
 
@@ -95,18 +102,10 @@ class Blobs:
     def get_table(self, name: str) -> "pd.DataFrame":
         from shaftpower_assets.storage.buffers import from_parquet
 
-        try:
-            return from_parquet(self.get(name))
-        except ValueError:
-            raise self.discard(name) from None
+        return self.decode(name, from_parquet)
 
     def remove(self, name: str) -> None:
         (self.folder / name).unlink(missing_ok=True)
-
-    def discard(self, name: str) -> Unreadable:
-        """Remove a damaged file, so that it is seen to be missing, and say so."""
-        self.remove(name)
-        return Unreadable(self.folder / name)
 
 
 class MemoryBlobs(Blobs):

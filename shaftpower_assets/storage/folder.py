@@ -34,7 +34,8 @@ class StorePaths:
     """What belongs to one vessel, or to the fleet as a whole."""
 
     def __init__(self, store: Place, reports: Place) -> None:
-        self.store, self.reports = store, reports
+        self.store = store
+        self.reports = reports
         # What is done and what has failed. Written last, so they name only finished files.
         self.records = Blobs(store / "records")
         self.intake = Blobs(store / "intake")
@@ -58,13 +59,14 @@ class DataFolder:
     @classmethod
     def of(cls, deployment: Deployment) -> "DataFolder":
         """Refuses parts that overlap, because one's housekeeping would meet the other's files."""
-        data, database = deployment.data, deployment.postgres_url
+        data = deployment.data
         places = {name: _locate(getattr(deployment, name), data / name) for name in MOVABLE_PARTS}
         parts = {**places, "dagster": data / "dagster"}
         for (name, place), (other_name, other) in permutations(parts.items(), 2):
             if _real(place).is_relative_to(_real(other)):
                 both = {"name": name, "place": place, "other_name": other_name, "other": other}
                 raise ShaftpowerError(say("record.folders_overlap", **both, prefix=PREFIX))
+        database = deployment.postgres_url
         locks = PostgresLocks(database) if database else FileLocks(data / "dagster/locks")
         return cls(**places, dagster=data / "dagster", locks=locks)
 
@@ -83,7 +85,8 @@ class DataFolder:
         except (Unreadable, ValueError):
             self._require_only_own_files()
             return False
-        if not (isinstance(marker, dict) and isinstance(found := marker.get("format"), int)):
+        found = marker.get("format") if isinstance(marker, dict) else None
+        if not isinstance(found, int):
             raise self._foreign(FORMAT_FILE)
         if found > STORE_FORMAT:
             formats = {"found": found, "known": STORE_FORMAT}

@@ -47,7 +47,8 @@ def list_files(
     def visit(entry: os.DirEntry, name: str, trail: tuple[Path, ...]) -> Iterator[Listed]:
         stat = entry.stat()
         if entry.is_symlink():
-            target, trail = Path(entry.path).resolve(), (*trail, Path(entry.path).parent.resolve())
+            target = Path(entry.path).resolve()
+            trail += (Path(entry.path).parent.resolve(),)
             if any(place.is_relative_to(target) for place in trail):
                 raise OSError(errno.ELOOP, "it leads back to a folder that holds it")
             if any(target.is_relative_to(f) or f.is_relative_to(target) for f in barred):

@@ -79,9 +79,8 @@ class PostgresLocks(Locks):
     def _acquire(self, names: list[str], wait: bool) -> Iterator[bool]:
         import sqlalchemy
 
-        url = psycopg2_url(self.url)
         engine = sqlalchemy.create_engine(
-            url, poolclass=sqlalchemy.NullPool, isolation_level="AUTOCOMMIT"
+            psycopg2_url(self.url), poolclass=sqlalchemy.NullPool, isolation_level="AUTOCOMMIT"
         )
         keys = [int(fingerprint(name)[:15], 16) for name in names]
         take = sqlalchemy.func.pg_advisory_lock if wait else sqlalchemy.func.pg_try_advisory_lock
