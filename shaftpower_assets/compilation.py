@@ -13,12 +13,12 @@ from typing import Any
 from numba import njit
 from numba.extending import is_jitted
 
+Function = Callable[..., Any]
+
 _PACKAGE = Path(__file__).resolve().parent
 
 
-def compiled(
-    variant: tuple[int, ...] = (), **options: Any
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def compiled(variant: tuple[int, ...] = (), **options: Any) -> Callable[[Function], Function]:
     """`numba.njit(**options)`, releasing the GIL, and cached on disk where that is safe.
 
     numba tries `NUMBA_CACHE_DIR`, the module's `__pycache__` and the user's cache folder. If it
@@ -27,7 +27,7 @@ def compiled(
     """
     jit = partial(njit, nogil=True, **options)
 
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(function: Function) -> Function:
         # numba watches only the function's own file, though it builds in code and constants from
         # others. It names the cache's files after the function, so the name carries those too.
         marks = (_source_digest(function.__module__), *variant)

@@ -87,8 +87,8 @@ def run(
     from shaftpower_assets.cli.run import run_pipeline
     from shaftpower_assets.incremental.planner import Request
 
-    request = Request(refit=refit, method=method)
-    raise typer.Exit(run_pipeline(deployment, request, as_json=as_json, retry_failed=retry_failed))
+    request = Request(refit=refit, method=method, retry_failed=retry_failed)
+    raise typer.Exit(run_pipeline(deployment, request, as_json))
 
 
 @app.command()

@@ -25,16 +25,11 @@ MOST_PROBLEMS_SHOWN = 20
 
 
 def run_pipeline(
-    deployment: Deployment,
-    request: Request,
-    *,
-    as_json: bool = False,
-    retry_failed: bool = False,
-    always_show: str | None = None,
+    deployment: Deployment, request: Request, as_json: bool = False, always_show: str | None = None
 ) -> int:
     """`always_show` names a vessel whose ranks are printed even if they have not changed."""
     try:
-        update = _run(deployment, request, retry_failed)
+        update = _run(deployment, request)
     except (ShaftpowerError, OSError) as error:
         if as_json:
             _print_json([], [Problem(FLEET, None, as_message(str(error)))])
@@ -52,7 +47,7 @@ def run_pipeline(
     return 1 if problems else 0
 
 
-def _run(deployment: Deployment, request: Request, retry_failed: bool) -> Update:
+def _run(deployment: Deployment, request: Request) -> Update:
     folder = DataFolder.of(deployment)
     folder.check_store()
     if isinstance(folder.inbox, Path) and not folder.inbox.exists():
@@ -61,7 +56,7 @@ def _run(deployment: Deployment, request: Request, retry_failed: bool) -> Update
         echo(say("command.waiting"), stderr=True)
     # Whatever a library prints must not get into the result on stdout.
     with folder.locks.hold(COMMAND_LOCK), redirect_stdout(sys.stderr):
-        update = Update(deployment, request, retry_crashed=True, retry_failed=retry_failed)
+        update = Update(deployment, request, retry_crashed=True)
         if update.due:
             _carry_out(update)
         else:

@@ -41,7 +41,8 @@ class EventLog:
 
     def report(self, builder: Builder, outcome: Outcome) -> None:
         """The builder's observer."""
-        step, partition = outcome.step, outcome.partition
+        step = outcome.step
+        partition = outcome.partition
         if step == graph.VESSEL_INBOX:
             self.sync_partitions(builder.vessel(partition).state)
         elif step in (graph.VESSEL_MODEL, graph.VESSEL_SHAP):
@@ -90,7 +91,7 @@ class EventLog:
             with suppress(ShaftpowerError):  # it is damaged or superseded, and so will be rebuilt
                 self.materialized(builder, step, partition)
 
-    def keep_refusals_in_sight(self, builder: Builder, fleet: FleetState) -> None:
+    def show_refusals_last(self, builder: Builder, fleet: FleetState) -> None:
         """An asset shows its last event, so a clean ship's must not follow a refused file's."""
         refusing = [vessel.key for vessel in fleet.vessels if vessel.refusals]
         last = self.instance.get_latest_materialization_event(dg.AssetKey(graph.VESSEL_INBOX))

@@ -28,8 +28,8 @@ from shaftpower_assets.storage.locks import COMMAND_LOCK
 COMMAND_AT_WORK = dg.SensorResult(skip_reason=str(say("run.command_at_work")))
 
 
-class Progress(BaseModel):
-    """The follow-up sensor's cursor."""
+class Cursor(BaseModel):
+    """What the follow-up sensor remembers between ticks."""
 
     seen: dict[str, int] = {}  # the last event of each way in which runs end
     uncounted: list[str] = []  # runs that ended badly, and are not in the store's records yet
@@ -69,7 +69,7 @@ def on_runs(
     """Carry on after runs that crashed, were launched by hand, or found new ships."""
     if folder.locks.is_held(COMMAND_LOCK):
         return COMMAND_AT_WORK
-    progress = Progress.model_validate_json(cursor or "{}")
+    progress = Cursor.model_validate_json(cursor or "{}")
     history.end_dead_runs(instance, folder.locks)
     running = history.under_way(instance)
     ended = history.newly_ended(instance, progress.seen)
@@ -78,7 +78,7 @@ def on_runs(
     failed += filter(None, map(instance.get_run_by_id, progress.uncounted))
     progress.is_unsettled |= bool(ended)
     progress.may_lag |= bool(failed)
-    # A backfill's runs come one after another, and bring their own groundwork.
+    # A backfill's runs come one after another, and build their own prerequisites.
     is_backfill = progress.is_unsettled and partitions.is_backfilling(instance)
     is_by_hand = is_backfill or not all(map(history.is_update, running))
     requests: list[dg.RunRequest] = []
@@ -119,7 +119,7 @@ def _snapshot(folder: DataFolder, inbox: Inbox, only: set[str] | None) -> FleetS
 
 
 def _follow_up(
-    instance: dg.DagsterInstance, fleet: FleetState, busy: list[dg.DagsterRun], progress: Progress
+    instance: dg.DagsterInstance, fleet: FleetState, busy: list[dg.DagsterRun], progress: Cursor
 ) -> Iterator[dg.RunRequest]:
     due = dispatch.left_over(fleet, with_page=not busy)
     yield from _requests("follow_up", fleet, due - history.updating(busy, fleet), refit=False)

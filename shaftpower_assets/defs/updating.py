@@ -72,7 +72,7 @@ class Session(ExitStack):
             request = Request() if is_pruned else update.request
             # These events belong to no run, so that they outlast the pruning of runs.
             EventLog(self.instance).reconcile(self.builder, fleet, request)
-        self.events.keep_refusals_in_sight(self.builder, fleet)
+        self.events.show_refusals_last(self.builder, fleet)
         for problem in fleet.problems[:MOST_NAMED]:
             self.log.warning(str(problem))
         last = {(one.step, one.partition): one for one in update.outcomes}
@@ -143,9 +143,9 @@ def bring_up_to_date(
 ) -> None:
     """Rebuild what new or changed files and settings affect. It fails if one of the steps does."""
     vessels = None if config.vessels is None else frozenset(config.vessels)
-    request = Request(vessels, graph.VESSEL_REPORT, config.refit)
+    request = Request(vessels, graph.VESSEL_REPORT, config.refit, retry_failed=config.retry_failed)
     with Session(context, deployment, None) as session:
-        update = Update(deployment, request, config.refit, config.retry_failed, QUIET_S)
+        update = Update(deployment, request, retry_crashed=config.refit, quiet_s=QUIET_S)
         session.carry_out(update)
         for key in update.fleet.states.keys() & {FLEET, *(vessels or ())}:
             with locked_ledger(update.folder, key) as ledger:

@@ -24,14 +24,14 @@ def on_arrival(fleet: FleetState, is_fleet_wide: bool) -> set[str]:
 def left_over(fleet: FleetState, *, with_page: bool) -> set[str]:
     """Who has work to do, besides reading what the file sensor is there to notice."""
     left_alone = {key for key, state in fleet.states.items() if state.interruption}
-    unretried = {key for key, state in fleet.states.items() if not state.ledger.failures}
+    no_failures = {key for key, state in fleet.states.items() if not state.ledger.failures}
     # A folder that has never been read is the file sensor's; a ship of the shared files is not.
     unread = {v.key for v in fleet.vessels if not (v.manifest or v.name in fleet.shared.ships)}
-    left_alone |= unread & unretried
+    left_alone |= unread & no_failures
     with_page = with_page and not on_arrival(fleet, is_fleet_wide=False)  # that run writes it
     through = graph.FLEET_REPORT if with_page else graph.VESSEL_REPORT
     request = Request(frozenset(fleet.states.keys() - left_alone), through)
-    return {work.vessel for work in plan(fleet, request, just_read=unretried)} - left_alone
+    return {work.vessel for work in plan(fleet, request, just_read=no_failures)} - left_alone
 
 
 def at_night(fleet: FleetState) -> set[str]:

@@ -13,7 +13,7 @@ from shaftpower_assets.incremental.planner import Request, Work, plan
 from shaftpower_assets.incremental.pruning import prune_all
 from shaftpower_assets.incremental.publishing import publish_pending
 from shaftpower_assets.incremental.snapshot import snapshot
-from shaftpower_assets.incremental.state import FleetState
+from shaftpower_assets.incremental.state import INBOX_STEPS, FleetState
 from shaftpower_assets.messages import say
 from shaftpower_assets.settings.deployment import Deployment
 from shaftpower_assets.storage.folder import DataFolder
@@ -32,8 +32,7 @@ class Update:
 
     deployment: Deployment
     request: Request
-    retry_crashed: bool = False  # what the machine failed at, however often it has
-    retry_failed: bool = False  # and whatever else has failed on the same input
+    retry_crashed: bool = False  # try again what the machine failed at, however often it has
     quiet_s: float = QUIET_S
     outcomes: list[Outcome] = field(default_factory=list)
 
@@ -46,13 +45,13 @@ class Update:
 
     def _reset_attempts(self) -> bool:
         """Let the planner try again what is to be retried. True if there was any."""
-        is_retry = (self.retry_crashed or self.retry_failed) and not self.fleet.emptied
+        is_retry = (self.retry_crashed or self.request.retry_failed) and not self.fleet.emptied
         states = self.fleet.states.values()
         failing = (state.key for state in states if state.ledger.failures or state.ledger.started)
         keys = list(filter(self.request.includes, failing)) if is_retry else []
         for key in keys:
             with records.locked_ledger(self.folder, key) as ledger:
-                ledger.reset_attempts(all_kinds=self.retry_failed)
+                ledger.reset_attempts(all_kinds=self.request.retry_failed)
         return bool(keys)
 
     def _look(self, *, wait: bool = False) -> None:
@@ -60,8 +59,7 @@ class Update:
         only = None if self.request.through == graph.FLEET_REPORT else self.request.vessels
         self.inbox = look_at_inbox(self.folder, quiet_s=self.quiet_s, wait=wait)
         self.fleet = snapshot(self.folder, self.inbox, only)
-        reading = (graph.SHARED_INBOX, graph.VESSEL_INBOX)
-        just_read = {outcome.partition for outcome in self.outcomes if outcome.step in reading}
+        just_read = {outcome.partition for outcome in self.outcomes if outcome.step in INBOX_STEPS}
         self.due = plan(self.fleet, self.request, just_read)
 
     def run(self, builder: Builder, execute: Executor = one_by_one) -> Iterator[list[Outcome]]:
@@ -92,9 +90,9 @@ class Update:
 def tidy(folder: DataFolder, inbox: Inbox, fleet: FleetState) -> bool:
     """The chores that need no run. True if they changed what the planner would say."""
     changed = False
-    for key, state in () if fleet.emptied else fleet.states.items():
+    for key, state in fleet.states.items():
         is_untidy = bool(state.ledger.pending or state.ledger.started)
-        if not (is_untidy or state.touched):
+        if fleet.emptied or not (is_untidy or state.touched):
             continue
         with folder.locks.hold(key, wait=False) as held:
             if not held:

@@ -18,6 +18,7 @@ class Request:
     through: str = graph.FLEET_REPORT  # the last step to bring up to date
     refit: bool = False  # also refit models that have not seen the newest voyages
     method: Method | None = None  # instead of the one in vessel.toml
+    retry_failed: bool = False  # try again whatever has failed on the same input
 
     @property
     def steps(self) -> list[str]:

@@ -18,8 +18,10 @@ _RECORDS = (f"records/{records.MANIFEST}", f"records/{records.LEDGER}")
 
 def prune_all(folder: DataFolder, fleet: FleetState, keys: Iterable[str]) -> None:
     """Remove the vessels that left long ago, and prune these stores. Busy ones wait their turn."""
+    if fleet.emptied:
+        return
     expired = {vessel.key for vessel in fleet.removed if vessel.ledger.has_expired}
-    for key in () if fleet.emptied else (*expired, *keys):
+    for key in (*expired, *keys):
         with folder.locks.hold(key, wait=False) as held:
             if held and key in expired:
                 remove_vessel(folder.paths(key))

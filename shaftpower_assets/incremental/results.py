@@ -73,7 +73,7 @@ class StoredVessel:
             return getattr(result, only) if only else result
         from shaftpower_assets.storage.archive import unpack  # the planner needs no pandas
 
-        decoder = partial(unpack, kind=kind or graph.STEPS[step].result_type, only=only)
+        decoder = partial(unpack, kind=kind or STEPS[step].result_type, only=only)
         result = self.paths.results.decode(f"{step}-{fingerprint}.zip", decoder)
         if not only:
             self._latest[step] = fingerprint, result

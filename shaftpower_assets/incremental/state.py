@@ -17,7 +17,7 @@ from shaftpower_assets.storage.keys import safe_key, voyage_partition
 
 SMALL_SHIP_ROWS = 20_000
 # Their fingerprint is that of the inbox's files.
-_INBOX_STEPS = (graph.SHARED_INBOX, graph.VESSEL_INBOX, records.INTERRUPTED)
+INBOX_STEPS = (graph.SHARED_INBOX, graph.VESSEL_INBOX, records.INTERRUPTED)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class State:
         """The step's key in the ledger, and the fingerprint that it should have there."""
         if voyage:
             return voyage.target(step)
-        return step, self.inbox_fingerprint if step in _INBOX_STEPS else self.wanted[step]
+        return step, self.inbox_fingerprint if step in INBOX_STEPS else self.wanted[step]
 
     def is_done(self, step: str, voyage: WantedVoyage | None = None) -> bool:
         key, wanted = self.target(step, voyage)

@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
 from functools import cache
-from operator import methodcaller
 from typing import Any, NamedTuple, get_type_hints
 
 import pandas as pd
@@ -40,7 +39,7 @@ def unpack(content: bytes, kind: type, only: str | None = None) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             codecs = _codecs(kind, only).items()
-            values = {name: of.decode(archive.read(name + of.suffix)) for name, of in codecs}
+            values = {key: codec.decode(archive.read(key + codec.suffix)) for key, codec in codecs}
     except (zipfile.BadZipFile, KeyError, EOFError, RuntimeError) as error:
         raise ValueError(error) from None
     return values[only or WHOLE] if only or kind is pd.DataFrame else kind(**values)
@@ -55,8 +54,8 @@ def _codecs(kind: type, only: str | None) -> dict[str, _Codec]:
 def _codec(kind: Any) -> _Codec:
     if kind is pd.DataFrame:
         return _Codec(".parquet", to_parquet, from_parquet)
-    if is_dataclass(kind) and hasattr(kind, "from_bytes"):
-        return _Codec(".npz", methodcaller("to_bytes"), kind.from_bytes)
+    if is_dataclass(kind) and hasattr(kind, "to_bytes") and hasattr(kind, "from_bytes"):
+        return _Codec(".npz", kind.to_bytes, kind.from_bytes)
     # Within a list, because the setting that keeps NaN cannot be put on a dataclass.
     adapter = TypeAdapter(list[kind], config={"ser_json_inf_nan": "constants"})
     parse = adapter.validate_json
