@@ -7,7 +7,8 @@ from math import pi
 HOUR = 3_600_000_000
 DAY = 24 * HOUR
 KNOT_MS = 1852 / 3600
-UNDER_WAY_KN, AT_SEA_KN = 3.0, 6.0
+UNDER_WAY_KN = 3.0
+AT_SEA_KN = 6.0
 
 _SPEEDS_MS = {"kn": KNOT_MS, "m/s": 1, "km/h": 1 / 3.6, "mph": 0.44704}
 _LENGTHS_M = {"m": 1, "ft": 0.3048, "cm": 0.01}
@@ -18,7 +19,7 @@ BY_VOLUME = ("l", "m3", *_VOLUME_FLOWS)
 # Each quantity's units as vessel.toml names them, and their size in the vocabulary's unit. A scale
 # has none.
 UNITS: dict[str, Mapping[str, float | None]] = {
-    **{label: {} for label in ("text", "date", "time", "money")},
+    "text": {},
     "zone": {"utc_offset": None, "zd": None},
     "duration": {"h": 1, "min": 1 / 60, "s": 1 / 3600, "days": 24, "h.mm": None},
     "power": {"kW": 1, "hp": 0.74569987158227, "PS": 0.73549875, "W": 0.001, "MW": 1000},

@@ -14,7 +14,8 @@ from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.intake.formats.raw_table import shown_row
 from shaftpower_assets.intake.inbox import read_bytes
 from shaftpower_assets.intake.inspection import Inspection
-from shaftpower_assets.intake.preview import Preview, inspect_file, named, preview
+from shaftpower_assets.intake.parsing import shortfall
+from shaftpower_assets.intake.preview import Preview, inspect_file, named
 from shaftpower_assets.intake.side_tables import holds_events, read_side_table
 from shaftpower_assets.intake.tables import side_table_kind
 from shaftpower_assets.intake.values.fuel import FUEL_RATE
@@ -25,7 +26,8 @@ from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.storage.folder import DataFolder
 from shaftpower_assets.units import HOUR
 
-_LISTED_VOYAGES, _LISTED_REPORTS = 60, 10
+_LISTED_VOYAGES = 60
+_LISTED_REPORTS = 10
 _EXAMPLES_OF_A_RULE = 3
 # A file alone has too few witnesses, and may blame another cell than the ship's record does.
 _JUDGED_BY_HISTORY = ("fuel does not fit the work", "probable typing error", "cells disagree")
@@ -45,21 +47,23 @@ def check_file(
             return _show_grids(path, as_csv)
         if kind := side_table_kind(path.absolute().as_posix(), settings.events.files):
             return _show_side_table(path, kind, settings, as_csv)
-        if holds_events(found := inspect_file(path, settings)):
+        found = inspect_file(path, settings)
+        if holds_events(found):
             return _show_side_table(path, "events", settings, as_csv)
         if not as_csv:
             _show_columns(found)
-        shown = preview(found, settings)
+        shown = Preview(found, settings)
+    lack = shortfall(shown.rows, found)
     # One of several declared sources may be there only to add columns to another.
     is_supplement = found.file.source_name and len(settings.sources) > 1
-    faults: list[Message | str] = [shown.shortfall] if shown.shortfall and not is_supplement else []
+    faults: list[Message | str] = [lack] if lack and not is_supplement else []
     if as_csv:
         shown.check()
         sys.stdout.buffer.write(csv_bytes(shown.as_read()))
     else:
         verdicts, is_judged = _verdicts(path, settings, *ship) if ship else ([], False)
         faults += _show_rows(shown, _JUDGED_BY_HISTORY if is_judged else ())
-        if shown.shortfall and is_supplement:
+        if lack and is_supplement:
             echo(say("check.supplement"))
         for line in verdicts:
             echo(line)
@@ -141,13 +145,14 @@ def _show_grids(path: Path, as_csv: bool) -> int:
 
 
 def _show_columns(found: Inspection) -> None:
-    file = found.file
-    described = [f"[sources.{file.source_name}]"] if file.source_name else []
-    described += [file.layout.name] if file.layout.name else []
-    echo(say("check.read_by", rules=described or [say("check.headers")]))
-    rows = [(r.headers[0], r.column, "", "", "", "") for r in found.label_readings]
+    source = found.file.source_name
+    rules = list(filter(None, [source and f"[sources.{source}]", found.file.layout.name]))
+    echo(say("check.read_by", rules=rules or [say("check.headers")]))
+    labels = [reading for reading in found.readings if COLUMNS[reading.column].is_label]
+    rows = [(label.header, label.column, "", "", "", "") for label in labels]
     for reading in found.values.readings:
-        values, unit = found.values.combined(reading), COLUMNS[reading.column].unit
+        values = found.values.combined(reading)
+        unit = COLUMNS[reading.column].unit
         known = values[~np.isnan(values)]
         extent = f"{known.min():.6g} to {known.max():.6g} {unit}" if len(known) else "empty"
         how = ("undecided", "") if reading.question else (reading.unit, reading.basis)
@@ -177,7 +182,7 @@ def _show_rows(shown: Preview, omitted_rules: Sequence[str]) -> list[str]:
     for rule, group in findings[~findings["rule"].isin(omitted_rules)].groupby("rule"):
         examples = group.sort_values("row").head(_EXAMPLES_OF_A_RULE)
         is_one_action = group["action"].nunique() == 1 < len(group)
-        echo(f"{rule}: {len(group):,}. {group['action'].iloc[0] * is_one_action}")
+        echo(f"{rule}: {len(group):,}. {group['action'].iloc[0] if is_one_action else ''}")
         for example in examples.itertuples():
             own_action = "" if is_one_action else f". {example.action}"
             echo(f"  row {shown_row(example.row)}: {example.field} {example.value}{own_action}")

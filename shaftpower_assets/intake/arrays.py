@@ -41,8 +41,5 @@ def runs(keys: np.ndarray) -> list[slice]:
 
 def intervals(times: np.ndarray, longest_gap: int) -> list[Interval]:
     """Sorted times as stretches, broken where none falls for longer than `longest_gap`."""
-    if not len(times):
-        return []
-    breaks = np.flatnonzero(np.diff(times) > longest_gap)
-    starts, ends = times[np.r_[0, breaks + 1]], times[np.r_[breaks, -1]]
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+    stretches = np.split(times, np.flatnonzero(np.diff(times) > longest_gap) + 1)
+    return [(int(stretch[0]), int(stretch[-1])) for stretch in stretches if len(stretch)]

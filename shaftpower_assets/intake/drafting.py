@@ -9,11 +9,12 @@ from pathlib import Path
 from shaftpower_assets.columns import CONSUMERS, GIVE_POWER, POSITION, POWER, SPEEDS
 from shaftpower_assets.intake.arrays import typical
 from shaftpower_assets.intake.columns.mapping import find_header
-from shaftpower_assets.intake.columns.reading import Reading, as_toml, quoted
+from shaftpower_assets.intake.columns.reading import Reading, as_toml, headers_of, quoted
 from shaftpower_assets.intake.columns.words import plain
+from shaftpower_assets.intake.formats.raw_table import rough_numbers
 from shaftpower_assets.intake.inbox import CannotOpen, Refused, read_bytes, together
-from shaftpower_assets.intake.inspection import Inspection, inspect
-from shaftpower_assets.intake.opening import open_file
+from shaftpower_assets.intake.inspection import Inspection
+from shaftpower_assets.intake.opening import OpenFile
 from shaftpower_assets.intake.parsing import obstacles
 from shaftpower_assets.intake.side_tables import KINDS, event_codes, read_side_table
 from shaftpower_assets.intake.tables import side_table_kind
@@ -37,6 +38,7 @@ class Draft:
     decisions: list[Message] = field(default_factory=list)
     refusals: dict[Path, Message] = field(default_factory=dict)
     grids: list[Path] = field(default_factory=list)
+    event_logs: dict[str, set[str]] = field(default_factory=dict)  # each file's codes
     files_opened: int = 0
     has_positions: bool = False
     has_several_ships: bool = False
@@ -75,10 +77,10 @@ class _Group:
 def draft_settings(paths: Sequence[Path]) -> Draft:
     draft = Draft(files_opened=len(paths))
     draft.comment(say("init.how"), say("init.others"))
-    by_headers, event_logs = dict[str, _Group](), dict[str, set[str]]()
+    by_headers: dict[str, _Group] = {}
     for path in paths:
         try:
-            _take(path, by_headers, event_logs, draft)
+            _take(path, by_headers, draft)
         except Refused as error:
             draft.refusals[path] = error.message
             draft.comment(say("init.not_read", file=path.name, cause=error.message))
@@ -96,27 +98,26 @@ def draft_settings(paths: Sequence[Path]) -> Draft:
     for group in groups:
         _write_source(draft, group, groups)
         _write_columns(draft, group, essential)
-    if event_logs:
-        _write_events(draft, event_logs)
+    if draft.event_logs:
+        _write_events(draft)
     return draft
 
 
-def _take(
-    path: Path, groups: dict[str, _Group], event_logs: dict[str, set[str]], draft: Draft
-) -> None:
+def _take(path: Path, groups: dict[str, _Group], draft: Draft) -> None:
     if holds_grid(path):
         survey(path)
         draft.grids.append(path)
         return
     content = read_bytes(path)
-    if (kind := side_table_kind(path.name)) and kind != "events":
+    kind = side_table_kind(path.name)
+    if kind and kind != "events":
         read_side_table(content, kind, EventSource())  # it needs no settings, but may have faults
         return
-    found = inspect(open_file(content, path.name, {}))
+    found = Inspection(OpenFile(content, path.name, {}))
     have = {reading.column for reading in found.readings}
     is_report = have & {*GIVE_POWER, *_GIVE_SPEED, *_ENGINE_FUEL}
     if not is_report and (codes := event_codes(found.file.table)):
-        event_logs[path.name] = codes
+        draft.event_logs[path.name] = codes
         return
     if faults := obstacles(found):
         raise Refused(together(faults))
@@ -148,40 +149,43 @@ def _guesses(found: Inspection, named: set[str]) -> Iterator[Reading]:
 
 
 def _by_size(found: Inspection, column: str) -> Reading:
-    (low, high), numbers = _USUAL[column], found.file.table.rough_numbers(found.unused_headers)
-    fitting = [header for header, values in numbers.items() if low < typical(values) < high]
+    low, high = _USUAL[column]
+    cells = found.file.table.read(found.unused_headers)
+    fitting = [header for header in cells if low < typical(rough_numbers(cells[header])) < high]
     headers = fitting if 0 < len(fitting) <= _MOST_CHOICES else ["<header>"]
     question = say("questions.needed", column=column)
     return Reading(column, (headers[0],)).asking(question, header="|".join(headers))
 
 
 def _write_source(draft: Draft, group: _Group, groups: list[_Group]) -> None:
-    found, word = group.first, re.search(r"[a-z]+", group.paths[0].stem.lower())
+    word = re.search(r"[a-z]+", group.paths[0].stem.lower())
     is_free = word and f"[sources.{word[0]}]" not in draft.lines
     name = word[0] if word and is_free else f"source_{groups.index(group) + 1}"
     draft.lines.append("")
     draft.comment(say("init.source", file=group.paths[0].name, count=len(group.paths)))
     draft.lines.append(f"[sources.{name}]")
     others = [h for other in groups if other is not group for h in other.first.file.table.headers]
-    if any(find_header(header, others) for own in group.anchors for header in own.headers):
+    if any(find_header(header, others) for header in headers_of(group.anchors)):
         # A pattern that later files of the same series will fit too.
         stem = re.split(r"\d", os.path.commonprefix([path.stem for path in group.paths]))[0]  # noqa: RUF071
         names = [f"{stem}*"] if stem else [path.name for path in group.paths]
         draft.lines.append(f"files = {quoted(names)}")
-    if len(orders := {times.order_shown for times in group.times if times.order_shown}) == 1:
+    orders = {times.order_shown for times in group.times if times.order_shown}
+    if len(orders) == 1:
         draft.lines.append(f"date_order = {quoted(min(orders))}")
     elif orders or any(times.needs_order for times in group.times):
         question = say("init.date_order", file=group.paths[0].name)
         draft.decide(question, 'date_order = "day_first|month_first"')
-    if found.clock.question:
-        draft.decide(found.clock.question, 'time_zone = "<zone>"')
+    if group.first.clock.question:
+        draft.decide(group.first.clock.question, 'time_zone = "<zone>"')
     draft.comment(say("init.missing"))
     draft.lines += ["", f"[sources.{name}.columns]"]
 
 
 def _write_columns(draft: Draft, group: _Group, essential: set[str]) -> None:
     """Only what is `essential`, or would refuse the file, is put as a decision."""
-    found, optional = group.first, list[Message | str]()
+    found = group.first
+    optional: list[Message | str] = []
     for column, (asked, answer) in group.questions.items():
         if not asked.is_optional or column in essential:
             draft.decide(asked.doubt, answer)
@@ -197,9 +201,9 @@ def _write_columns(draft: Draft, group: _Group, essential: set[str]) -> None:
         draft.comment(say("init.unused", count=len(unused), headers=listed))
 
 
-def _write_events(draft: Draft, event_logs: dict[str, set[str]]) -> None:
-    draft.lines += ["", "[events]", f"files = {quoted(list(event_logs))}"]
-    codes = sorted(set().union(*event_logs.values()))
+def _write_events(draft: Draft) -> None:
+    draft.lines += ["", "[events]", f"files = {quoted(list(draft.event_logs))}"]
+    codes = sorted(set().union(*draft.event_logs.values()))
     if unknown := [quoted(code) for code in codes if plain(code) not in KINDS]:
         draft.lines += ["", "[events.codes]"]
         choices = quoted("|".join([*KINDS.values(), "ignore"]))

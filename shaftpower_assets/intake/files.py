@@ -12,10 +12,10 @@ from shaftpower_assets.intake import inventory
 from shaftpower_assets.intake.formats.raw_table import shown_row
 from shaftpower_assets.intake.formats.signatures import PACKED
 from shaftpower_assets.intake.inbox import CannotOpen, Refused, check_limit, is_grid, read_bytes
-from shaftpower_assets.intake.inspection import inspect
+from shaftpower_assets.intake.inspection import Inspection
 from shaftpower_assets.intake.inventory import Attempt, Contents, InboxFile, ReadFile, Refusal, now
 from shaftpower_assets.intake.names import count_ships
-from shaftpower_assets.intake.opening import open_file, sources_for
+from shaftpower_assets.intake.opening import OpenFile, sources_for
 from shaftpower_assets.intake.parsing import FileRows, parse, shortfall, without_stray_dates
 from shaftpower_assets.intake.record.extracts import ExtractStore
 from shaftpower_assets.intake.side_tables import holds_events, read_side_table
@@ -44,7 +44,8 @@ class FolderReader:
 
     def read(self, files: Sequence[InboxFile], previous: Sequence[ReadFile]) -> list[ReadFile]:
         """The files in order of arrival, then those lately removed."""
-        files, stored = sorted(files, key=lambda file: (file.arrival, file.name)), self.store.stored
+        files = sorted(files, key=lambda file: (file.arrival, file.name))
+        stored = self.store.stored
         whole = (file.attempt for file in previous if file.attempt.contents.blob_names() <= stored)
         known = {one.key: one for one in whole if not (one.expires and one.expires <= now())}
         attempts = {file.name: Attempt(key="", reason=file.fault) for file in files if file.fault}
@@ -73,14 +74,14 @@ class FolderReader:
 
     def refuse(self, file: ReadFile, message: Message, before: ReadFile | None = None) -> ReadFile:
         """Refuse a file, keeping the rows of its last good version, at their old precedence."""
-        kept, old = {}, before.contents if before else Contents()
+        old = before.contents if before else Contents()
         if before and old != Contents() and old.blob_names() <= self.store.stored:
-            kept = {"earlier": old, "arrival": before.arrival}
+            file = file.model_copy(update={"earlier": old, "arrival": before.arrival})
             message = say(f"reading.{'weather' if old.grids else 'rows'}_kept", cause=message)
         since = (before and before.refusal and before.refusal.since) or inventory.today()
         is_events = self._kind(file.name) == "events"
         refusal = Refusal(file=file.name, message=message, since=since, is_event_log=is_events)
-        return file.model_copy(update={"refusal": refusal, **kept})
+        return file.model_copy(update={"refusal": refusal})
 
     def place_of(self, name: str) -> Place | bytes:
         return self.inbox[name] if isinstance(self.inbox, Mapping) else self.inbox / name
@@ -96,16 +97,15 @@ class FolderReader:
         return side_table_kind(self._relative(name), self.settings.events.files)
 
     def _key(self, file: InboxFile) -> str:
-        name, settings = self._relative(file.name), self.settings
         if is_grid(file.name):
             return fingerprint(READER_VERSION, file.sha256)
-        rules = (settings.events, list(sources_for(name, settings.sources).items()))
-        about = (self._kind(file.name), settings.simulated, self._own_names)
-        return fingerprint(READER_VERSION, file.sha256, *rules, *about)
+        sources = list(sources_for(self._relative(file.name), self.settings.sources).items())
+        about = (self._kind(file.name), self.settings.simulated, self._own_names)
+        return fingerprint(READER_VERSION, file.sha256, self.settings.events, sources, *about)
 
     def _attempt(self, file: InboxFile, order: DateOrder | None) -> Attempt:
         """`order` is the order of dates that the other files of its source show."""
-        key, name = self._key(file), self._relative(file.name)
+        key = self._key(file)
         outcome = partial(Attempt, key=key, order_given=order)
         try:
             place = self.place_of(file.name)
@@ -115,8 +115,9 @@ class FolderReader:
             content = place if isinstance(place, bytes) else read_bytes(place)
             if kind := self._kind(file.name):
                 return outcome(contents=self._side_table(content, kind))
-            opened = open_file(content, name, self.settings.sources)
-            found, source = inspect(opened, order), opened.source_name or opened.signature
+            opened = OpenFile(content, self._relative(file.name), self.settings.sources)
+            found = Inspection(opened, order)
+            source = opened.source_name or opened.signature
             times = found.clock.times
             outcome = partial(outcome, source=source, needs_order=times.needs_order)
             if holds_events(found):
@@ -128,8 +129,9 @@ class FolderReader:
             return Attempt(key="", reason=error.message)
         except Refused as error:
             return outcome(reason=error.message)
-        ending, lacks = _ending(content), shortfall(read.rows, found)
-        contents = Contents(extracts=extracts, ending=ending, notes=read.notes, shortfall=lacks)
+        ending = _ending(content)
+        lack = shortfall(read.rows, found)
+        contents = Contents(extracts=extracts, ending=ending, notes=read.notes, shortfall=lack)
         return outcome(contents=contents, order_shown=times.order_shown, expires=read.expires)
 
     def _side_table(self, content: bytes, kind: str) -> Contents:
@@ -147,15 +149,16 @@ class FolderReader:
             raise Refused(say("reading.several_ships"))
 
     def _extracts(self, key: str, read: FileRows) -> list[inventory.Extract]:
-        rows, ships = read.rows, read.found.ships
+        rows = read.rows
+        ships = read.found.ships
         self._check_one_ship(ships)
         if self.vessel or len(ships) == 1:
             return [self.store.add(key, None if self.vessel else ships[0], read)]
         if not ships:
             raise Refused(say("reading.no_vessel"))
         check_limit(len(ships), "ships")
-        if len(unnamed := rows["row"][rows["time"].notna() & rows["vessel"].isna()]):
-            raise Refused(say("reading.row_without_ship", row=shown_row(unnamed.iloc[0])))
+        for line in rows["row"][rows["time"].notna() & rows["vessel"].isna()]:
+            raise Refused(say("reading.row_without_ship", row=shown_row(line)))
         # A row too broken to name its ship is reported with the ship of the row above.
         owners = rows["vessel"].where(rows["vessel"].isin(ships)).ffill().bfill()
         extracts = []

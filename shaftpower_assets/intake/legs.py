@@ -12,7 +12,9 @@ from shaftpower_assets.intake.tables import read_table
 from shaftpower_assets.messages import Message, say
 
 LABELS = ("leg", "from", "to", "from_port", "to_port")  # columns that are passed through
-_DISTANCE, _HOURS, _CURRENT = "distance_nm", "period_h", "following_current_ms"
+_DISTANCE = "distance_nm"
+_HOURS = "period_h"
+_CURRENT = "following_current_ms"
 _ORDERS = [*SPEEDS, POWER, _HOURS]
 _COLUMNS = (
     *(Column(name, "text", "A label") for name in LABELS[:3]),
@@ -21,7 +23,7 @@ _COLUMNS = (
     # A leg, or a sum of legs, is longer than a report.
     *(replace(COLUMNS[name], limits=(0, 100_000)) for name in (_DISTANCE, _HOURS)),
 )
-_SUM_WORD = r"\b(?:(?:sub|grand)?totals?|sum)\b"
+_SUM_WORD = r"(?i)\b(?:(?:sub|grand)?totals?|sum)\b"
 
 
 def read_legs(content: bytes) -> tuple[pd.DataFrame, list[Message]]:
@@ -36,8 +38,9 @@ def read_legs(content: bytes) -> tuple[pd.DataFrame, list[Message]]:
     table.refuse((orders == 0).any(axis=1) & ~(orders > 0).any(axis=1), "plan.zero_order")
     if legs.empty:
         raise Refused(say("plan.no_legs"))
-    sums = _sum_rows(legs)
-    is_wrong_sum = _is_called_sum(legs) & orders.isna().all(axis=1) & ~legs.index.isin(sums)
+    is_called_sum = legs.filter(LABELS).apply(lambda own: own.str.contains(_SUM_WORD)).any(axis=1)
+    sums = _sum_rows(legs, is_called_sum.tolist())
+    is_wrong_sum = is_called_sum & orders.isna().all(axis=1) & ~legs.index.isin(sums)
     table.refuse(is_wrong_sum, "plan.wrong_sum")
     notes = [say("plan.sum_row", rows=[shown_row(line) for line in sums])] if sums else []
     notes += [say("plan.unused_columns", headers=table.unused)] if table.unused else []
@@ -53,7 +56,7 @@ def read_legs(content: bytes) -> tuple[pd.DataFrame, list[Message]]:
     return legs.drop(sums), notes
 
 
-def _sum_rows(legs: pd.DataFrame) -> list[int]:
+def _sum_rows(legs: pd.DataFrame, is_marked: list[bool]) -> list[int]:
     """The lines whose distance is the sum of the legs above, or of those since a subtotal.
 
     A real leg can be as long as those before it, so a second sign is needed: a label such as
@@ -63,19 +66,13 @@ def _sum_rows(legs: pd.DataFrame) -> list[int]:
     above, last = numbers.iloc[:-1], numbers.iloc[-1]
     adds_up = (last > 0) & ((last - above.sum()).abs() <= 0.005 * last) & (above.count() > 1)
     is_bare = last.isna().all() and above.count().any()
-    is_marked = _is_called_sum(legs)
     is_marked[-1] |= len(legs) > 2 and (adds_up.filter(_ORDERS).any() or is_bare)
-    lines, all_nm, section_nm = [], 0.0, 0.0
+    lines = []
+    sums_nm = np.zeros(2)  # of all the legs above, and of those since a subtotal
     for line, distance_nm, may_be_sum in zip(legs.index, legs[_DISTANCE], is_marked, strict=True):
-        if may_be_sum and np.isclose([all_nm, section_nm], distance_nm, rtol=0.005).any():
+        if may_be_sum and np.isclose(sums_nm, distance_nm, rtol=0.005).any():
             lines.append(line)
-            section_nm = 0.0
+            sums_nm[1] = 0
         else:
-            all_nm, section_nm = all_nm + distance_nm, section_nm + distance_nm
+            sums_nm += distance_nm
     return lines
-
-
-def _is_called_sum(legs: pd.DataFrame) -> np.ndarray:
-    labels = legs.filter(LABELS).items()
-    found = [label.str.contains(_SUM_WORD, case=False, na=False) for _, label in labels]
-    return np.any([np.zeros(len(legs), bool), *found], axis=0)

@@ -1,32 +1,38 @@
 """A file, paired with the source in vessel.toml that describes it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from shaftpower_assets.intake.columns.headers import LONGEST_HEADER, split_unit
-from shaftpower_assets.intake.columns.layouts import LAYOUTS, Layout, layout_of
+from shaftpower_assets.intake.columns.layouts import LAYOUTS, layout_of
 from shaftpower_assets.intake.columns.mapping import find_header
 from shaftpower_assets.intake.columns.words import plain
 from shaftpower_assets.intake.formats.detection import open_table
 from shaftpower_assets.intake.formats.headings import sense_of
-from shaftpower_assets.intake.formats.raw_table import RawTable
 from shaftpower_assets.intake.formats.tags import by_tag
 from shaftpower_assets.settings.sources import Source, matches
 from shaftpower_assets.storage.fingerprint import fingerprint
 
 
-@dataclass(frozen=True)
 class OpenFile:
-    table: RawTable
-    source_name: str | None
-    source: Source
-    layout: Layout
+    """A file's `table`, with the `source` and the published `layout` that describe it."""
 
-    @property
-    def signature(self) -> str:
-        """The same for files with the same headers."""
-        return fingerprint(sorted({plain(header) for header in self.table.headers if header}))
+    def __init__(
+        self, content: bytes, name: str, sources: dict[str, Source], expected: Iterable[str] = ()
+    ) -> None:
+        """`expected` are headers besides the vocabulary's by which the header row is known."""
+        candidates = sources_for(name, sources)
+        named = (h for own in candidates.values() for h in (*own.headers, *(own.tags or ())))
+        knows = cache(partial(_knows, set(map(plain, (*expected, *named))) - {""}))
+        own_first = sorted(candidates.values(), key=lambda source: source.inherited)
+        table = open_table(content, knows, next((s.sheets for s in own_first if s.sheets), ()))
+        self.table = by_tag(table, next((s.tags for s in own_first if s.tags), None))
+        ranks = {key: _rank(source, self.table.headers) for key, source in candidates.items()}
+        self.source_name = max(filter(ranks.get, ranks), key=ranks.__getitem__, default=None)
+        self.source = Source() if self.source_name is None else sources[self.source_name]
+        self.layout = layout_of(self.table.headers)
+        # The same for files with the same headers.
+        self.signature = fingerprint(sorted({plain(h) for h in self.table.headers if h}))
 
 
 def sources_for(name: str, sources: dict[str, Source]) -> dict[str, Source]:
@@ -34,29 +40,12 @@ def sources_for(name: str, sources: dict[str, Source]) -> dict[str, Source]:
     return {key: source for key, source in sources.items() if matches(source.files, name)}
 
 
-def open_file(
-    content: bytes, name: str, sources: dict[str, Source], expected: Iterable[str] = ()
-) -> OpenFile:
-    """`expected` are headers besides the vocabulary's by which the header row is known."""
-    candidates = sources_for(name, sources)
-    named = (h for source in candidates.values() for h in (*source.headers, *(source.tags or ())))
-    declared = set(map(plain, (*expected, *named))) - {""}
-
-    @cache
-    def knows(header: str) -> bool:
-        if len(header) > LONGEST_HEADER:
-            return False
-        names = {plain(header), plain(split_unit(header)[0])}
-        in_layout = (layout.knows(header) for layout in LAYOUTS.values())
-        return bool(sense_of(header) or names & declared) or any(in_layout)
-
-    own_first = sorted(candidates.values(), key=lambda source: source.inherited)
-    table = open_table(content, knows, next((s.sheets for s in own_first if s.sheets), ()))
-    table = by_tag(table, next((source.tags for source in own_first if source.tags), None))
-    ranks = {key: _rank(source, table.headers) for key, source in candidates.items()}
-    chosen = max((key for key in ranks if ranks[key]), key=lambda key: ranks[key], default=None)
-    source = Source() if chosen is None else sources[chosen]
-    return OpenFile(table, chosen, source, layout_of(table.headers))
+def _knows(declared: set[str], header: str) -> bool:
+    if len(header) > LONGEST_HEADER:
+        return False
+    names = {plain(header), plain(split_unit(header)[0])}
+    in_layout = (layout.knows(header) for layout in LAYOUTS.values())
+    return bool(sense_of(header) or names & declared) or any(in_layout)
 
 
 def _rank(source: Source, headers: list[str]) -> tuple[int, ...]:

@@ -15,7 +15,6 @@ from shaftpower_assets.units import HOUR, UNDER_WAY_KN
 SLOWEST_LOG_STEP = 2 * HOUR
 LONGEST_REPORT = 25 * HOUR  # a day on which the clocks go back
 _SHORTEST_DAY_H = 20
-Kind = Literal["log", "reports"]
 
 
 def usual_step(times: np.ndarray) -> float:
@@ -25,21 +24,28 @@ def usual_step(times: np.ndarray) -> float:
     return float(np.median(steps)) if len(steps) else np.nan
 
 
+def under_way(speed_kn: np.ndarray) -> np.ndarray:
+    """The speeds that are fit to divide by. The others are NaN."""
+    return np.where(speed_kn > UNDER_WAY_KN, speed_kn, np.nan)
+
+
 def nearest(times: np.ndarray, among: np.ndarray) -> np.ndarray:
     """For each time, the place of the nearest of `among` within their usual step, or -1."""
     reach = int(np.nan_to_num(usual_step(among)))
     return pd.Index(among).get_indexer(times, method="nearest", tolerance=reach)
 
 
-def kind_of(rows: Rows, least_rows: int = 3) -> Kind | None:
+def kind_of(rows: Rows, least_rows: int = 3) -> Literal["log", "reports"] | None:
     """A log has a row at least every two hours. None if these sorted rows are too few to tell."""
-    times, period_h = rows["time"], rows.get("period_h", np.zeros(0))
+    times = rows["time"]
+    period_h = rows.get("period_h", np.zeros(0))
     has_whole_days = np.sum(period_h > _SHORTEST_DAY_H) > len(times) // 100
     is_mostly_slow = 2 * np.sum(period_h * HOUR > SLOWEST_LOG_STEP) > np.sum(period_h >= 0)
     port_calls = np.sum(rows.get("is_departure", False) | rows.get("is_arrival", False))
     if has_whole_days or is_mostly_slow or 10 * port_calls > len(times):
         return "reports"
-    if len(times) < least_rows or np.isnan(step := usual_step(times[:100_000])):
+    step = usual_step(times[:100_000])
+    if len(times) < least_rows or np.isnan(step):
         return None
     return "log" if step <= SLOWEST_LOG_STEP else "reports"
 
@@ -61,11 +67,11 @@ class RowOrder:
     @cached_property
     def previous(self) -> np.ndarray:
         """The row of each row's ship at the last earlier time, or -1."""
-        order, previous = self.order, np.full(len(self.utc), -1)
-        is_new_ship = np.diff(self.ships[order], prepend=-2) != 0
-        is_new = is_new_ship | (np.diff(self.utc[order].view("int64"), prepend=0) != 0)
+        is_new_ship = np.diff(self.ships[self.order], prepend=-2) != 0
+        is_new = is_new_ship | (np.diff(self.utc[self.order].view("int64"), prepend=0) != 0)
         firsts = np.flatnonzero(is_new)[np.cumsum(is_new) - 1]
-        previous[order] = np.where(is_new_ship[firsts], -1, order[firsts - 1])
+        previous = np.full(len(self.utc), -1)
+        previous[self.order] = np.where(is_new_ship[firsts], -1, self.order[firsts - 1])
         return previous
 
     @cached_property
@@ -97,8 +103,8 @@ def period_hours(rows: Rows, is_log: bool) -> np.ndarray:
         # Found for each voyage, so that later rows cannot change it.
         paces = [_pace_h(rows["time"][part]) for part in runs(rows["voyage"])]
         return filled(stated_h, np.concatenate(paces))
-    hours, ground_kn = report_hours(rows), column(rows, SPEEDS[0])
-    sailed_h = column(rows, "distance_nm") / np.where(ground_kn > UNDER_WAY_KN, ground_kn, np.nan)
+    hours = report_hours(rows)
+    sailed_h = column(rows, "distance_nm") / under_way(column(rows, SPEEDS[0]))
     is_shorter = (sailed_h > 0) & (sailed_h < hours - 0.5)  # by more than rounding explains
     return filled(stated_h, np.where(is_shorter, sailed_h, hours))
 

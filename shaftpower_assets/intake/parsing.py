@@ -9,7 +9,7 @@ import pandas as pd
 
 from shaftpower_assets.columns import CONSUMERS, FUEL, GIVE_POWER, POSITION, POWER, SPEEDS
 from shaftpower_assets.intake.columns.layouts import OVD
-from shaftpower_assets.intake.columns.reading import CONVENTION, Reading, quoted
+from shaftpower_assets.intake.columns.reading import CONVENTION, Reading, headers_of, quoted
 from shaftpower_assets.intake.columns.words import SUMMARY_WORDS, plain
 from shaftpower_assets.intake.formats.raw_table import shown_row
 from shaftpower_assets.intake.inbox import Refused, together
@@ -39,24 +39,23 @@ def obstacles(found: Inspection) -> list[Message]:
     times = found.clock.times
     faults = [times.fault] if times.fault and not times.needs_order else []
     if negative := negative_columns(found.values.columns):
-        headers = [quoted(r.headers[0]) for r in found.values.readings if r.column in negative]
+        headers = [quoted(r.header) for r in found.values.readings if r.column in negative]
         faults.append(say("reading.negative", headers=headers))
     return faults
 
 
 def parse(found: Inspection) -> FileRows:
     """Raises `Refused`, naming everything that has to be settled."""
-    times, values = found.clock.times, found.values
+    times = found.clock.times
     asked = _ask(found.questions, found) if found.questions else None
     unsettled = [found.clock.question, asked, times.fault if times.needs_order else None]
     if faults := [*obstacles(found), *filter(None, unsettled)]:
         raise Refused(together(faults))
-    is_spent = found.file.table.has_tags and align(values)
+    is_spent = found.file.table.has_tags and align(found.values)
     doubts_hours = any(doubt.column == "period_h" for doubt in found.doubts)
-    columns = found.labels | derive(values, found.file.layout.momentary, doubts_hours)
-    stamps = pd.DatetimeIndex(times.utc).tz_localize("UTC")
-    rows = pd.DataFrame({"row": values.cells.lines, "time": stamps, **columns}, copy=False)
-    rows, findings = _with_findings(rows, found, is_spent)
+    columns = found.labels | derive(found.values, found.file.layout.momentary, doubts_hours)
+    place = {"row": found.values.cells.lines, "time": pd.DatetimeIndex(times.utc, tz="UTC")}
+    rows, findings = _with_findings(pd.DataFrame(place | columns, copy=False), found, is_spent)
     if rows.empty:
         raise Refused(say("reading.no_rows"))
     if rows["time"].isna().mean() > 0.5:
@@ -68,11 +67,11 @@ def parse(found: Inspection) -> FileRows:
 def without_stray_dates(read: FileRows, now: datetime | None) -> FileRows:
     """Set aside the rows dated after `now`, if it is given, or far from their ship's others."""
     rows = read.rows
-    times, is_timed = microseconds(rows), rows["time"].notna().to_numpy()
-    latest = now.timestamp() * 1e6 + FUTURE_MARGIN if now else np.inf
-    is_future, is_far = is_timed & (times > latest), np.zeros(len(rows), bool)
-    past = np.flatnonzero(is_timed & ~is_future)
+    times = microseconds(rows)
+    is_future = times > (now.timestamp() * 1e6 + FUTURE_MARGIN if now else np.inf)
+    past = np.flatnonzero(rows["time"].notna() & ~is_future)
     ships = rows["vessel"].iloc[past] if "vessel" in rows else None
+    is_far = np.zeros(len(rows), bool)
     for own in [slice(None)] if ships is None else ships.groupby(ships).indices.values():
         is_far[past[own]] = far_from_the_rest(times[past[own]])
     if not (is_future.any() or is_far.any()):
@@ -81,8 +80,7 @@ def without_stray_dates(read: FileRows, now: datetime | None) -> FileRows:
     for rule, stray in (("date in the future", is_future), ("date far from the rest", is_far)):
         written = rows["time"][stray].dt.strftime("%Y-%m-%d %H:%M").tolist()
         findings.append(listed(rule, "time", _untimed(rows["row"][stray]), written))
-    first = times[is_future].min(initial=2**62) - FUTURE_MARGIN
-    expires = moment_of(first) if is_future.any() else None
+    expires = moment_of(times[is_future].min() - FUTURE_MARGIN) if is_future.any() else None
     rows = rows.assign(time=rows["time"].mask(is_future | is_far))
     return replace(read, rows=rows, findings=gather(findings, _PLACE), expires=expires)
 
@@ -92,10 +90,11 @@ def _untimed(lines: Collection[int]) -> Rows:
 
 
 def _ask(questions: list[Reading], found: Inspection) -> Message:
-    doubts, source = [reading.doubt for reading in questions], found.file.source_name or "<name>"
+    doubts = [reading.doubt for reading in questions]
+    source = found.file.source_name or "<name>"
     lines = "; ".join(dict.fromkeys(map(found.answer, questions)))
     choose = say("questions.choose", doubts=doubts, source=source, lines=lines)
-    unread = [h for reading in questions if reading in found.unread for h in reading.headers]
+    unread = headers_of(reading for reading in questions if reading in found.unread)
     return say("questions.or_ignore", choose=choose, headers=quoted(unread)) if unread else choose
 
 
@@ -103,36 +102,39 @@ def _with_findings(
     rows: pd.DataFrame, found: Inspection, is_spent: np.ndarray | bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Drop what is no row, put ragged rows back in their place, and list what was unreadable."""
-    cells, findings = found.values.cells, []
+    cells = found.values.cells
     timeless = np.isnat(found.clock.times.utc)
     is_no_row = is_spent & ~timeless
+    findings = []
 
     def note(rule: str, field: str, at: np.ndarray, written: Sequence[str]) -> None:
         place = {"row": cells.lines[at], "time": found.clock.times.utc[at].view("int64")}
         findings.append(listed(rule, field, place, written))
 
-    if len(at := np.flatnonzero(timeless)):
+    if timeless.any():
+        at = np.flatnonzero(timeless)
         headers = [*found.clock.headers, *(found.clock.zone.headers if found.clock.zone else ())]
-        texts = [cells.columns[header].take(at).to_pylist() for header in headers]
+        texts = [cells[header].take(at).to_pylist() for header in headers]
         written = np.array([" ".join(parts).strip() for parts in zip(*texts, strict=True)], object)
         is_blank = np.isnan([own[at] for own in found.values.by_header.values()]).all(axis=0)
         no_times = {*SUMMARY_WORDS, plain(headers[0])} - {""}  # a total, or the header again
-        is_summary = np.isin(list(map(plain, texts[0])), list(no_times))
+        is_summary = np.array([plain(text) in no_times for text in texts[0]])
         is_no_row[at] = is_summary | ((written == "") & is_blank)
         note("unreadable time", "time", at[~is_no_row[at]], written[~is_no_row[at]].tolist())
     for reading in (reading for reading in found.values.readings if not reading.question):
-        for header in found.values.unreadable.keys() & set(reading.headers):
-            if len(at := np.flatnonzero(found.values.unreadable[header] & ~timeless)):
-                written = cells.columns[header].take(at).to_pylist()
-                note("unreadable value", reading.column, at, written)
-    for doubt in (doubt for doubt in found.doubts if doubt.column in FUEL and not timeless.all()):
-        first = np.argmin(timeless, keepdims=True)
-        note("fuel not read", doubt.column, first, [" + ".join(doubt.headers)])
+        for header in reading.headers:
+            at = np.flatnonzero(found.values.unreadable.get(header, False) & ~timeless)
+            if len(at):
+                note("unreadable value", reading.column, at, cells[header].take(at).to_pylist())
+    for doubt in found.doubts:
+        if doubt.column in FUEL and not timeless.all():
+            first = np.argmin(timeless, keepdims=True)
+            note("fuel not read", doubt.column, first, [" + ".join(doubt.headers)])
     if is_no_row.any():
         rows = rows[~is_no_row].reset_index(drop=True)
-    if cells.ragged:
-        lines, ragged = list(cells.ragged), list(cells.ragged.values())
-        findings.insert(0, listed("wrong number of cells", "", _untimed(lines), ragged))
+    if lines := list(cells.ragged):
+        ragged = listed("wrong number of cells", "", _untimed(lines), [*cells.ragged.values()])
+        findings.insert(0, ragged)
         flags = dict.fromkeys(rows.select_dtypes("bool").columns, False)
         rows = pd.concat([rows, pd.DataFrame({"row": lines, **flags})])
         rows = rows.sort_values("row", kind="stable", ignore_index=True)
@@ -142,12 +144,12 @@ def _with_findings(
 def _notes(found: Inspection) -> list[Message]:
     """What was worked out, assumed or left out."""
     notes = list(found.values.notes)
-    if assumed := [
+    assumed = [
         say("values.read_as", headers=" + ".join(r.headers), column=r.column, unit=r.unit)
         for r in found.values.readings
         if r.basis == CONVENTION and not r.question
-    ]:
-        notes.append(say("values.convention", readings=assumed))
+    ]
+    notes += [say("values.convention", readings=assumed)] if assumed else []
     places = [doubt for doubt in found.doubts if doubt.column in POSITION]
     notes += [say("questions.positions_left_out", doubt=doubt.doubt) for doubt in places[:1]]
     others = [doubt for doubt in found.doubts if doubt.column not in POSITION]

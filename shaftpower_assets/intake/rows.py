@@ -19,12 +19,13 @@ _BLANKS = {"f": np.nan, "O": None}
 def as_arrays(table: pd.DataFrame) -> Rows:
     rows = {}
     for name, values in table.items():
-        if isinstance(labels := values.array, pd.Categorical):
-            rows[name] = np.array([*labels.categories, None], object)[labels.codes]
+        if isinstance(values.array, pd.Categorical):
+            rows[name] = np.array([*values.array.categories, None], object)[values.array.codes]
         elif name == "time":
-            rows[name] = values.to_numpy("datetime64[us]").view("int64")
+            rows[name] = microseconds(table)
         else:
-            rows[name] = values.to_numpy(**{"na_value": None} if values.dtype.kind == "O" else {})
+            is_text = values.dtype.kind == "O"
+            rows[name] = values.to_numpy(na_value=None) if is_text else values.to_numpy()
     return rows
 
 

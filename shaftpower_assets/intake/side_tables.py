@@ -49,7 +49,7 @@ def event_codes(table: RawTable) -> set[str]:
     """What a table has under a header that a maintenance log has too."""
     if not (header := first_header(_EVENT.spellings.split(","), table.headers)):
         return set()
-    return set(_codes(",".join(table.texts([header])[header].unique().to_pylist())))
+    return set(_codes(",".join(table.read([header])[header].unique().to_pylist())))
 
 
 def holds_events(found: Inspection) -> bool:
@@ -66,9 +66,7 @@ def _codes(cell: str) -> list[str]:
 def read_events(content: bytes, source: EventSource) -> list[tuple[str | None, Event]]:
     """Each event, with its ship if the file names one. A row's cost goes to its first event."""
     declared = {"ship" if name == "vessel" else name: h for name, h in source.columns.items()}
-    table = read_table(
-        content, _EVENT_COLUMNS, ["date", "event"], declared=declared, date_order=source.date_order
-    )
+    table = read_table(content, _EVENT_COLUMNS, ["date", "event"], declared, source.date_order)
     rows = table.rows.reindex(columns=[column.name for column in _EVENT_COLUMNS])
     table.refuse(rows["event"].notna() & rows["date"].isna(), "tables.no_value", column="date")
     table.refuse(rows["date"].notna() & rows["event"].isna(), "tables.no_value", column="event")
@@ -77,7 +75,7 @@ def read_events(content: bytes, source: EventSource) -> list[tuple[str | None, E
     for line, time, cell, ship, cost in rows.dropna(subset="event").itertuples():
         costs = [] if pd.isna(cost) else [cost]
         for code in _codes(cell):
-            if (kind := kinds.get(plain(code))) is None:
+            if not (kind := kinds.get(plain(code))):
                 about = {"row": shown_row(line), "event": code, "kinds": list(KINDS.values())}
                 raise Refused(say("tables.unknown_event", **about))
             if kind != "ignore":
@@ -90,28 +88,27 @@ def read_trials(content: bytes) -> list[TrialPoint]:
     """Calm-water points in order of draft and speed. One off the others' curve is refused."""
     table = read_table(content, [COLUMNS[name] for name in (_DRAFT, *SPEEDS, POWER)])
     speed = SPEEDS[SPEEDS[1] in table.rows]
-    names = dict(zip(TrialPoint.model_fields, (_DRAFT, speed, POWER), strict=True))
-    if lacking := [field for field, name in names.items() if name not in table.rows]:
-        raise Refused(say("tables.no_column", lacking=lacking, required=list(names)))
-    is_point = table.rows[list(names.values())].notna().any(axis=1)
-    for field, name in names.items():
-        table.refuse(is_point & ~(table.rows[name] > 0), "tables.no_value", column=field)
-    points = table.rows.loc[is_point, list(names.values())].drop_duplicates()
-    if points[speed].nunique() < 2:
+    fields = {_DRAFT: "draft_m", speed: "speed_kn", POWER: POWER}
+    if lacking := [field for name, field in fields.items() if name not in table.rows]:
+        raise Refused(say("tables.no_column", lacking=lacking, required=list(fields.values())))
+    rows = table.rows[list(fields)].rename(columns=fields)
+    is_point = rows.notna().any(axis=1)
+    for field in rows:
+        table.refuse(is_point & ~(rows[field] > 0), "tables.no_value", column=field)
+    points = rows[is_point].drop_duplicates()
+    if points["speed_kn"].nunique() < 2:
         raise Refused(say("tables.one_speed"))
     check_limit(len(points), "points")
-    residuals, errors = _leave_one_out(*np.log(points.to_numpy().T))
-    if (scores := np.abs(residuals / errors)).max() > _MOST_STANDARD_ERRORS:
-        about = {"speed_kn": points[speed], "power_kw": points[POWER]}
+    residuals, errors = _leave_one_out(points)
+    scores = np.abs(residuals / errors)
+    if scores.max() > _MOST_STANDARD_ERRORS:
+        about = {"speed_kn": points["speed_kn"], "power_kw": points[POWER]}
         about["expected_kw"] = points[POWER] / np.exp(residuals)
-        table.refuse(table.rows.index == points.index[scores.argmax()], "tables.off_curve", **about)
-    rows = sorted(points.itertuples(index=False))
-    return [TrialPoint(draft_m=d, speed_kn=v, shaft_power_kw=p) for d, v, p in rows]
+        table.refuse(rows.index == points.index[scores.argmax()], "tables.off_curve", **about)
+    return [TrialPoint(**point) for point in points.sort_values(list(points)).to_dict("records")]
 
 
-def _leave_one_out(
-    log_draft: np.ndarray, log_speed: np.ndarray, log_power: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _leave_one_out(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each point's residual in ln P from the curve through the others, and its standard error.
 
     The faired curve is a Gaussian process about the Admiralty formula, P ∝ T^(2/3) V³. Its
@@ -119,8 +116,10 @@ def _leave_one_out(
     departures of 15%, and 3% of scatter. The leave-one-out residual is [K⁻¹y]ᵢ / [K⁻¹]ᵢᵢ, with
     variance 1 / [K⁻¹]ᵢᵢ (Rasmussen and Williams, Gaussian Processes for Machine Learning, 5.4.2).
     """
+    log_draft, log_speed, log_power = np.log(points.to_numpy().T)
     y = log_power - 3 * log_speed - 2 / 3 * log_draft
-    v, t = log_speed - log_speed.mean(), log_draft - log_draft.mean()
+    v = log_speed - log_speed.mean()
+    t = log_draft - log_draft.mean()
     distance = np.hypot(np.subtract.outer(v, v) / 0.25, np.subtract.outer(t, t) / 0.8)
     covariance = 10 + 0.7**2 * np.outer(v, v) + 0.4**2 * np.outer(t, t)
     covariance += 0.15**2 * np.exp(-(distance**2) / 2) + 0.03**2 * np.eye(len(y))

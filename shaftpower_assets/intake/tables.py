@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,17 +16,17 @@ import pyarrow as pa
 
 from shaftpower_assets.columns import COLUMNS, Column
 from shaftpower_assets.intake.columns.mapping import find_header, map_headers
-from shaftpower_assets.intake.columns.reading import Reading
+from shaftpower_assets.intake.columns.reading import Reading, headers_of
 from shaftpower_assets.intake.columns.words import SUMMARY_WORDS, plain
 from shaftpower_assets.intake.formats.raw_table import Cells, shown_row
 from shaftpower_assets.intake.inbox import Refused, check_limit
-from shaftpower_assets.intake.opening import open_file
+from shaftpower_assets.intake.opening import OpenFile
 from shaftpower_assets.intake.pace import RowOrder
 from shaftpower_assets.intake.values.clocks import is_local_time
 from shaftpower_assets.intake.values.labels import labels_of, read_labels
 from shaftpower_assets.intake.values.measurements import read_values
 from shaftpower_assets.intake.values.numbers import decimal_marks, parse_money
-from shaftpower_assets.intake.values.times import parse_times
+from shaftpower_assets.intake.values.times import NO_TIME, parse_times
 from shaftpower_assets.messages import catalogue, say
 from shaftpower_assets.settings.sources import DateOrder, Source, matches
 
@@ -50,7 +51,8 @@ def _in_own_words() -> Iterator[None]:
     try:
         yield
     except Refused as error:
-        if (key := error.message.code.partition(".")[2]) in catalogue("tables"):
+        key = error.message.code.partition(".")[2]
+        if key in catalogue("tables"):
             raise Refused(say(f"tables.{key}", **error.message.values)) from None
         raise
 
@@ -60,8 +62,7 @@ def read_table(
     content: bytes,
     columns: Sequence[Column],
     required: Sequence[str] = (),
-    *,
-    declared: Mapping[str, str] | None = None,
+    declared: Mapping[str, str] = {},
     date_order: DateOrder | None = None,
 ) -> SideTable:
     """Those of `columns` that the file has, in their own units. Empty rows and remarks are dropped.
@@ -71,49 +72,46 @@ def read_table(
         required: the columns that the file must have.
         declared: the header of a column, where the settings name one.
     """
-    source, declared = Source(date_order=date_order), declared or {}
     # The table's own columns claim their headers first. The rest are matched as a report's are.
-    names = {
-        c.name: [declared.get(c.name, c.name), *c.spellings.split(",")]
-        for c in columns
-        if c.name not in COLUMNS or c.quantity != COLUMNS[c.name].quantity
-    }
-    file = open_file(content, "", {}, [name for own in names.values() for name in own])
-    own = {name: first_header(spellings, file.table.headers) for name, spellings in names.items()}
-    rest = [header for header in file.table.headers if header not in own.values()]
-    wanted = {column.name for column in columns} - own.keys()
-    readings = [r for r in map_headers(rest, source, file.layout) if r.column in wanted]
-    headers = {r.column: r.headers[0] for r in readings} | {n: h for n, h in own.items() if h}
-    if lacking := [name for name in required if name not in headers]:
+    own = [c for c in columns if c.name not in COLUMNS or c.quantity != COLUMNS[c.name].quantity]
+    spellings = {c: [declared.get(c.name, c.name), *c.spellings.split(",")] for c in own}
+    file = OpenFile(content, "", {}, chain(*spellings.values()))
+    claims = {column: first_header(spellings[column], file.table.headers) for column in own}
+    headers = {column: header for column, header in claims.items() if header}
+    rest = [header for header in file.table.headers if header not in headers.values()]
+    mapped, _ = map_headers(rest, Source(), file.layout)
+    wanted = {column.name for column in columns if column not in own}
+    readings = [reading for reading in mapped if reading.column in wanted]
+    present = [column.name for column in headers] + [reading.column for reading in readings]
+    if lacking := [name for name in required if name not in present]:
         raise Refused(say("tables.no_column", lacking=lacking, required=required))
 
-    cells = file.table.read(file.table.headers, [])
+    cells = file.table.read(file.table.headers)
     check_limit(len(cells.lines), "side_rows")
     for line, text in cells.ragged.items():
         raise Refused(say("tables.ragged", row=line, text=text))
-    labels = {header: read_labels(cells.columns[header]) for header in file.table.headers}
-    texts = pd.DataFrame(labels, cells.lines).astype("str")
-    typed, unreadable = _vocabulary_values(cells, readings, source, file.table.delimiter)
-    dated = [c for c in columns if c.name in headers and c.quantity in ("date", "time")]
-    typed |= _times(cells, dated, headers, source)
-    for column in (column for column in columns if own.get(column.name)):
-        written = texts[headers[column.name]]
+    texts = pd.DataFrame({h: read_labels(cells[h]) for h in cells}, cells.lines).astype("str")
+    typed, unreadable = _vocabulary_values(cells, readings, file.table.delimiter)
+    dated = {c: header for c, header in headers.items() if c.quantity in ("date", "time")}
+    typed |= _times(cells, dated, date_order)
+    for column, header in headers.items():
+        written = texts[header]
         if column not in dated:
             typed[column.name] = parse_money(written) if column.quantity == "money" else written
-        unreadable[headers[column.name]] = pd.isna(typed[column.name]) & written.notna()
+        unreadable[header] = pd.isna(typed[column.name]) & written.notna()
 
     is_bad = pd.DataFrame(unreadable, cells.lines)
     filled = (texts.notna() & (texts != texts.columns)).sum(axis=1)  # a header may be repeated
     is_row = filled > is_bad.any(axis=1)  # a remark stands alone, where a value should be
-    for column in dated:
-        is_row &= ~texts[headers[column.name]].str.lower().isin(SUMMARY_WORDS)
-    used = {*headers.values(), *(header for reading in readings for header in reading.headers)}
-    unused = [header for header in texts if header not in used and header.partition(" #")[0]]
+    for header in dated.values():
+        is_row &= ~texts[header].str.lower().isin(SUMMARY_WORDS)
+    unused = file.table.other_headers([*headers.values(), *headers_of(readings)])
     table = SideTable(pd.DataFrame(typed, cells.lines)[is_row], unused)
     for header in is_bad:
         table.refuse(is_bad[header][is_row], "tables.unreadable", header=header, cell=texts[header])
     for column in (c for c in columns if c.name in typed and np.isfinite(c.limits[1])):
-        values, (low, high) = table.rows[column.name], column.limits
+        values = table.rows[column.name]
+        low, high = column.limits
         about = {"column": column.name, "value": values, "low": low, "high": high}
         table.refuse((values < low) | (values > high), "tables.out_of_range", **about)
     return table
@@ -130,36 +128,37 @@ def first_header(spellings: Sequence[str], headers: list[str]) -> str | None:
 
 
 def _vocabulary_values(
-    cells: Cells, readings: list[Reading], source: Source, delimiter: str
+    cells: Cells, readings: list[Reading], delimiter: str
 ) -> tuple[dict, dict[str, np.ndarray]]:
     """Values by column, and by header the cells that hold none."""
     labels = {reading.column: reading for reading in readings if COLUMNS[reading.column].is_label}
     numbers = [reading for reading in readings if reading.column not in labels]
-    written = {header: cells.columns[header] for reading in numbers for header in reading.headers}
+    written = {header: cells[header] for header in headers_of(numbers)}
     # Semicolons go with the decimal comma, and a short table has no other sign that 1.200 is 1200.
     grouped = re.compile(rf"\s*[1-9]\d?\d?{'[.,]' if delimiter == ';' else ','}\d\d\d\s*")
-    for header, own in () if decimal_marks(written.values()) else written.items():
-        if cell := next(filter(grouped.fullmatch, own.to_pylist()), None):
-            raise Refused(say("tables.decimal_mark", header=header, cell=cell))
+    if not decimal_marks(written.values()):
+        for header, own in written.items():
+            if cell := next(filter(grouped.fullmatch, own.to_pylist()), None):
+                raise Refused(say("tables.decimal_mark", header=header, cell=cell))
     # Without times, nothing is taken for a running total.
-    rows = RowOrder(np.full(len(cells.lines), "NaT", "M8[us]"), cells.lines * 0)
-    values = read_values(cells, numbers, source, rows)
+    rows = RowOrder(np.full(len(cells.lines), NO_TIME), cells.lines * 0)
+    values = read_values(cells, numbers, Source(), rows)
     for asked in (reading for reading in values.readings if reading.question):
         raise Refused(say("tables.in_doubt", doubt=asked.doubt, column=asked.column))
-    texts = {n: pd.array(own, "str") for n, own in labels_of(labels, cells, source).items()}
+    texts = {n: pd.array(own, "str") for n, own in labels_of(labels, cells, Source()).items()}
     return values.columns | texts, values.unreadable
 
 
 def _times(
-    cells: Cells, columns: list[Column], headers: dict[str, str], source: Source
+    cells: Cells, headers: dict[Column, str], order: DateOrder | None
 ) -> dict[str, pd.DatetimeIndex]:
     """Read as one column, so that a date in any of them settles the order of day and month."""
-    for header in (headers[column.name] for column in columns if column.quantity == "time"):
-        if is_local_time(header, cells.columns[header]):
+    for column, header in headers.items():
+        if column.quantity == "time" and is_local_time(header, cells[header]):
             raise Refused(say("tables.local_time", header=header))
-    chunks = [chunk for column in columns for chunk in cells.columns[headers[column.name]].chunks]
-    times = parse_times(pa.chunked_array(chunks, pa.string()), declared=source.date_order)
+    chunks = [chunk for header in headers.values() for chunk in cells[header].chunks]
+    times = parse_times(pa.chunked_array(chunks, pa.string()), declared=order)
     if times.fault:
         raise Refused(times.fault)
-    parts = times.utc.reshape(len(columns), len(cells.lines))
-    return {c.name: pd.DatetimeIndex(own, tz="UTC") for c, own in zip(columns, parts, strict=True)}
+    parts = times.utc.reshape(len(headers), len(cells.lines))
+    return {c.name: pd.DatetimeIndex(own, tz="UTC") for c, own in zip(headers, parts, strict=True)}

@@ -12,9 +12,9 @@ def port_code(text: str) -> str | None:
     """
     text = re.sub(r".*\((.+)\)$", r"\1", text.strip())
     code = re.sub(r"[\s/_-]", "", text)
-    if code.istitle() or len(code := code.upper()) != 5:
-        return None
-    return code if f" {code[2:]}" in _places().get(code[:2], "") else None
+    country, place = code.upper()[:2], code.upper()[2:]
+    is_listed = len(place) == 3 and f" {place}" in _places().get(country, "")
+    return country + place if is_listed and not code.istitle() else None
 
 
 @cache

@@ -6,8 +6,8 @@ import pytest
 from pydantic_core import to_jsonable_python
 
 from shaftpower_assets.errors import ShaftpowerError
-from shaftpower_assets.intake.inspection import inspect
-from shaftpower_assets.intake.opening import open_file
+from shaftpower_assets.intake.inspection import Inspection
+from shaftpower_assets.intake.opening import OpenFile
 from shaftpower_assets.intake.parsing import parse
 from shaftpower_assets.settings.loading import load_settings
 
@@ -16,7 +16,7 @@ def parsed(content, toml=""):
     """One file's typed rows, with its findings and notes."""
     sources = load_settings(("vessel.toml", toml.encode())).sources
     content = content.encode() if isinstance(content, str) else content
-    return parse(inspect(open_file(content, "log.csv", sources)))
+    return parse(Inspection(OpenFile(content, "log.csv", sources)))
 
 
 def said(*messages):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from shaftpower_assets.columns import CONSUMERS
-from shaftpower_assets.fuels import ISO_CATEGORY, SPELLINGS, UNKNOWN_GRADE, grade_name
+from shaftpower_assets.fuels import ISO_CATEGORY, SPELLINGS, grade_name
 from shaftpower_assets.intake.columns.headers import LONGEST_HEADER, split_unit
 from shaftpower_assets.intake.columns.units import is_unit, unit_named
 from shaftpower_assets.intake.columns.words import plain, shortenings, word_set, words
@@ -51,12 +51,12 @@ _MODES = word_set("sea propelling steaming manoeuvring maneuvering shift port ha
 class FuelHeader:
     consumer: str
     is_flow: bool
-    grade: str = UNKNOWN_GRADE
-    grade_word: str = ""  # as written, for `fo` may mean any fuel or only the heavy grades
-    part: str = ""  # one engine, device, bunker note or mode of operation
-    says_total: bool = False
-    says_a_day: bool = False  # as `ME_CONS_24H` does, which may yet hold each report's own tonnes
-    is_understood: bool = True  # false if it has words besides, which may change its meaning
+    grade: str
+    grade_word: str  # as written, for `fo` may mean any fuel or only the heavy grades
+    part: str  # one engine, device, bunker note or mode of operation
+    says_total: bool
+    says_a_day: bool  # as `ME_CONS_24H` does, which may yet hold each report's own tonnes
+    is_understood: bool  # false if it has words besides, which may change its meaning
 
     @property
     def column(self) -> str:
@@ -80,7 +80,7 @@ def fuel_header(header: str) -> FuelHeader | None:
         if NOT_BURNT.intersection(words(shorter)):
             return None
     text = re.sub(rf"\b({_NAME}) ({ISO_CATEGORY})\b", r"\1\2", " ".join(words(name)))
-    known = [found for word in text.split() if (found := _WORD.fullmatch(word))]
+    known = list(filter(None, map(_WORD.fullmatch, text.split())))
     if not (said := _from_words(known, is_flow, is_understood=False)):
         return None
     if _CARGO_WORK.intersection(words(name)):
@@ -100,13 +100,16 @@ def _understood(stem: str, is_flow: bool) -> FuelHeader | None:
     ovd = _OVD_ENDING.fullmatch(stem)
     stem, ending = ovd.groups() if ovd else (stem, "")
     found = list(_WORD.finditer(stem))
-    if "".join(word[0] for word in found) != stem:
+    said = _from_words(found, is_flow, is_understood=True)
+    if not said or "".join(word[0] for word in found) != stem:
         return None
-    return _from_words(found, is_flow, ending)
+    if ending in _OVD_GRADES:
+        return replace(said, grade=_OVD_GRADES[ending], grade_word=said.grade_word or ending)
+    return replace(said, part=said.part + ending)
 
 
 def _from_words(
-    found: list[re.Match[str]], is_flow: bool, ending: str = "", is_understood: bool = True
+    found: list[re.Match[str]], is_flow: bool, is_understood: bool
 ) -> FuelHeader | None:
     said = {word.lastgroup: word[0] for word in found}
     # An auxiliary boiler is a boiler.
@@ -115,24 +118,19 @@ def _from_words(
     if consumer != "other" and "other" in said:
         grade_word = "other"
     names_fuel = bool(grade_word) or "fuel" in said
-    is_burnt = (
-        ("burnt" in said and (is_understood or names_fuel or bool(consumer)))
-        or ("flow" in said and (names_fuel or (is_understood and bool(consumer))))
-        or (names_fuel and (bool(consumer) or ("total" in said and is_understood)))
-        or (is_flow and bool(consumer) and is_understood)
-    )  # fmt: skip
-    if not is_burnt:
+    # Two signs show fuel that was burnt, whatever other words the header has.
+    signs = bool(consumer) + names_fuel + ("burnt" in said) + (names_fuel and "flow" in said)
+    is_implied = (consumer and (is_flow or "flow" in said)) or (names_fuel and "total" in said)
+    if signs < 2 and not (is_understood and ("burnt" in said or is_implied)):
         return None
     if len({grade_name(word[0]) for word in found if word.lastgroup == "grade"}) > 1:
         grade_word = ""  # a header that names several grades names none
-    grade = _OVD_GRADES.get(ending) or grade_name("" if grade_word == "fo" else grade_word)
-    device = said["other"] if consumer == "other" else ""
     return FuelHeader(
         consumer or "total",
         is_flow or ("flow" in said and "counter" not in said.values()),
-        grade,
-        grade_word or (ending if ending in _OVD_GRADES else ""),
-        part=device + said.get("number", "") + (ending if ending.startswith("bdn") else ""),
+        grade_name("" if grade_word == "fo" else grade_word),
+        grade_word,
+        part=(said["other"] if consumer == "other" else "") + said.get("number", ""),
         says_total="total" in said,
         says_a_day="a_day" in said,
         is_understood=is_understood,

@@ -11,6 +11,7 @@ from shaftpower_assets.intake.columns.words import OTHER_ROLE, plain, shortening
 
 LONGEST_HEADER = 200
 _SHAFT = r"(?:me|mainengine)?(?:no)?(?:\d|port|stbd|starboard|ps|sb)"
+_OF_A_SHAFT = "{shaft}(me)?(shaft)?{word}(shaft)?|(me)?(shaft)?{word}{shaft}|shaft{shaft}{word}"
 # Columns that come once for each shaft.
 _SEVERAL = {"power": "shaft_power_kw", "rpm": "shaft_speed_rpm", "torque": "shaft_torque_knm"}
 # After the column's own name, before its looser spellings.
@@ -39,15 +40,15 @@ def _spellings() -> tuple[dict[str, Meaning], dict[frozenset[str], Meaning]]:
     for column in COLUMNS.values():
         certain = [column.name, *filter(None, column.spellings.split(","))]
         for rank, spelling in enumerate([*certain, *filter(None, column.variants.split(","))]):
-            exact = Meaning(column.name, rank, plain(spelling))
-            variant = replace(exact, rank=rank + _VARIANT_RANK, is_variant=True)
+            stem = plain(spelling)
             # Beside a column in UTC, a bare "Time" is likely to be the ship's.
-            if "utc" in exact.stem and column.name != "time_zone":
-                exact, variant = replace(exact, rank=-1), replace(variant, rank=-1)
+            is_utc = "utc" in stem and column.name != "time_zone"
+            exact = Meaning(column.name, -1 if is_utc else rank, stem)
+            variant = replace(exact, rank=-1 if is_utc else rank + _VARIANT_RANK, is_variant=True)
             # Beside a speed that is called actual or made good, a bare one may be the ordered one.
             if column.name == SPEEDS[0]:
                 variant = replace(variant, rank=[*map(plain, certain)].index("speed") - 0.5)
-            by_letters[exact.stem] = exact if rank < len(certain) else variant
+            by_letters[stem] = exact if rank < len(certain) else variant
             # Without its fillers, "ship id" would be any id.
             if column.name != "vessel":
                 by_words.setdefault(_key_words(spelling), variant)
@@ -100,8 +101,7 @@ def _by_letters(text: str) -> Meaning | None:
 def _one_of_several(text: str) -> Meaning | None:
     stem = re.sub("actual|average|number", "", plain(text))
     for word, column in _SEVERAL.items():
-        before, after = f"{_SHAFT}(me)?(shaft)?{word}(shaft)?", f"(me)?(shaft)?{word}{_SHAFT}"
-        if word in stem and re.fullmatch(f"{before}|{after}|shaft{_SHAFT}{word}", stem):
+        if word in stem and re.fullmatch(_OF_A_SHAFT.format(word=word, shaft=_SHAFT), stem):
             return Meaning(column, _SEVERAL_RANK, stem, is_one_of_several=True)
     return None
 

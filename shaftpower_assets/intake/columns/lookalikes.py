@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from string import digits
 
 from shaftpower_assets.columns import OFF_THE_BOW, POWER, SPEEDS
 from shaftpower_assets.intake.columns.fuel_headers import NOT_BURNT, fuel_header
@@ -43,21 +42,22 @@ _SIDES = {"port": "port", "ps": "port", "stbd": "stbd", "starboard": "stbd", "sb
 
 def resembles(header: str) -> str | None:
     """The column that a header's words or unit suggest."""
-    if said := fuel_header(header):
-        return said.column
-    said_words = words(header[:LONGEST_HEADER])
-    if OTHER_ROLE.intersection(said_words):
+    if fuel := fuel_header(header):
+        return fuel.column
+    said = words(header[:LONGEST_HEADER])
+    if OTHER_ROLE.intersection(said):
         return None
     name, unit = split_unit(header[:LONGEST_HEADER])
     for column, (signs, _) in _SIGNS.items():
-        if re.search(rf"\b({signs})\b", " ".join(said_words)):
-            if column in _DIRECTIONS and {"direction", "angle", "set"}.intersection(said_words):
-                return _DIRECTIONS[column][bool({"relative", "angle"}.intersection(said_words))]
-            is_turning = column == SPEEDS[0] and (unit == "%" or "rpm" in plain(header))
-            return None if is_turning or (column == POWER and unit == "%") else column
+        if re.search(rf"\b({signs})\b", " ".join(said)):
+            if column in _DIRECTIONS and {"direction", "angle", "set"}.intersection(said):
+                by_compass, off_the_bow = _DIRECTIONS[column]
+                return off_the_bow if "relative" in said or "angle" in said else by_compass
+            is_turning = column == SPEEDS[0] and "rpm" in plain(header)
+            return None if is_turning or (column in _UNIT_SIGNS and unit == "%") else column
     if re.search(r"fuel|foc|bunkercons|verbrauch|brennstoff|kraftstoff", plain(name)):
         is_mass = not unit or unit_named(unit, "mass")
-        return "fuel_t" if is_mass and not NOT_BURNT.intersection(said_words) else None
+        return "fuel_t" if is_mass and not NOT_BURNT.intersection(said) else None
     return next((c for c, quantity in _UNIT_SIGNS.items() if unit_named(unit, quantity)), None)
 
 
@@ -75,4 +75,5 @@ def likeliest_first(column: str, headers: Iterable[str]) -> list[str]:
 
 def shaft_of(header: str) -> str:
     """Which of several engines or shafts a header is about, if it says."""
-    return next((_SIDES.get(w, w) for w in words(header) if w in (*_SIDES, *digits)), "")
+    shafts = (word for word in words(header) if word in _SIDES or re.fullmatch("[0-9]", word))
+    return next((_SIDES.get(word, word) for word in shafts), "")

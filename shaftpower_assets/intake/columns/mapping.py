@@ -23,8 +23,7 @@ _NO_CUSTOMARY_UNIT = {"wind speed", "flow speed", "torque", "energy", "mass flow
 _BEAUFORT_NAMES = ("windforce", "windscale", "beaufort", "beaufortscale", "bft", "bf")
 _DOUBTFUL_NAMES = {"horsepower", "shp", "bhp", "seastate", "stateofsea", "swell"}
 _ADDED_UP = {POWER, "shaft_speed_rpm", "shaft_torque_knm", "shaft_energy_kwh", *FUEL}
-COUNTED = {*ACCOUNTS, "period_h", "shaft_energy_kwh", "shaft_revolutions", "log_distance_nm"}
-COUNTED -= {*FLOW_OF.values()}
+COUNTED = {"duration", "count", "distance", "energy", "mass"}  # quantities that a meter adds up
 
 
 def find_header(wanted: str, headers: list[str]) -> str | None:
@@ -39,13 +38,16 @@ def find_header(wanted: str, headers: list[str]) -> str | None:
     return fitting[0] if fitting and plain(wanted) else None
 
 
-def map_headers(headers: list[str], source: Source, layout: Layout) -> list[Reading]:
-    """Readings from the settings first, then from the layout, then from known spellings."""
-    readings = [
-        _declared(column, entry, headers)
-        for column, entries in source.columns.items()
-        for entry in entries
-    ]
+def map_headers(
+    headers: list[str], source: Source, layout: Layout
+) -> tuple[list[Reading], list[str]]:
+    """Readings from the settings first, then from the layout, then from known spellings.
+
+    Beside them come the headers that are neither read, ignored nor part of the layout.
+    """
+    readings: list[Reading] = []
+    for column, entries in source.columns.items():
+        readings += [_declared(column, entry, headers) for entry in entries]
     ignored = {find_header(header, headers) for header in source.ignore}
 
     def free() -> list[str]:
@@ -63,7 +65,8 @@ def map_headers(headers: list[str], source: Source, layout: Layout) -> list[Read
     add(_from_spellings(rest))
     add(_from_fuel_words([header for header in rest if not meaning(header)]))
     readings = [_unless_repeated(_with_unit(reading, layout), headers) for reading in readings]
-    return with_pieces(readings, headers, free())
+    readings = with_pieces(readings, headers, free())
+    return readings, [header for header in free() if not layout.knows(header)]
 
 
 def _declared(column: str, entry: ColumnSource, headers: list[str]) -> Reading:
@@ -79,7 +82,7 @@ def _declared(column: str, entry: ColumnSource, headers: list[str]) -> Reading:
         raise Refused(say("questions.several_headers", column=column))
     fitting = {
         "convention": quantity == "direction" or column == "following_current_ms",
-        "counts": column in COUNTED,
+        "counts": quantity in COUNTED,
         "grade": column in FUEL,
         "density_kg_l": column in FUEL,
     }
@@ -87,7 +90,7 @@ def _declared(column: str, entry: ColumnSource, headers: list[str]) -> Reading:
         if getattr(entry, key) and not fits_column:
             raise Refused(say("questions.no_such_key", column=column, key=key))
     rest = entry.model_dump(exclude={"header", "unit"})
-    return Reading(column, found, unit, SETTINGS * bool(unit), is_declared=True, **rest)
+    return Reading(column, found, unit, SETTINGS if unit else "", is_declared=True, **rest)
 
 
 def _declared_header(wanted: str, column: str, headers: list[str]) -> str:
@@ -98,35 +101,32 @@ def _declared_header(wanted: str, column: str, headers: list[str]) -> str:
 
 
 def _from_layout(headers: list[str], layout: Layout) -> Iterator[Reading]:
-    for pattern, column, unit in layout.entries:
-        found = tuple(header for header in headers if fits(pattern, header))
-        headers = [header for header in headers if header not in found]
-        if found:
-            found = found if column in _ADDED_UP else found[:1]
-            # A unit written in the header outranks the layout's.
-            unit = "" if any(written_unit(header, column) for header in found) else unit
+    for pattern, column, _ in layout.entries:
+        if found := tuple(header for header in headers if fits(pattern, header)):
+            headers = [header for header in headers if header not in found]
+            used = found if column in _ADDED_UP else found[:1]
             # A template that is filled with zeros has no running hours, and the next entry serves.
-            missing = (0,) if "running" in pattern else ()
-            is_fuel = column in FUEL
-            yield Reading(column, found, unit, layout.name, missing=missing, is_optional=is_fuel)
+            zero = (0,) if "running" in pattern else ()
+            yield Reading(column, used, basis=layout.name, missing=zero, is_optional=column in FUEL)
 
 
 def _from_spellings(headers: list[str]) -> Iterator[Reading]:
-    known = defaultdict(list)
+    known: dict[str, dict[str, Meaning]] = defaultdict(dict)
     for header in headers:
         if sense := meaning(header):
-            known[sense.column].append((header, sense))
+            known[sense.column][header] = sense
     for column, rivals in known.items():
-        header, best = min(rivals, key=lambda rival: (rival[1].rank, _is_piece(rival[0])))
+        header = min(rivals, key=lambda rival: (rivals[rival].rank, _is_piece(rival)))
+        best = rivals[header]
         # No file is refused for what it can do without, or for a name that is only likely.
         is_optional = best.is_variant or column in (*ACCOUNTS, *POSITION)
         reading = Reading(column, (header,), is_optional=is_optional)
-        twins = [h for h, sense in rivals if sense == best and _are_twins(h, header)]
+        twins = [rival for rival in rivals if rivals[rival] == best and _are_twins(rival, header)]
         if best.is_one_of_several:
-            several = {h: sense.stem for h, sense in rivals if sense.is_one_of_several}
+            several = [rival for rival in rivals if rivals[rival].is_one_of_several]
             # Engine 1 and shaft 1 are the same power measured twice.
-            shafts = [h for h in several if "shaft" in several[h]] or several
-            reading = replace(reading, headers=tuple(shafts))
+            shafts = [rival for rival in several if "shaft" in rivals[rival].stem]
+            reading = replace(reading, headers=tuple(shafts or several))
         elif column in OFF_THE_BOW and _is_vague(best):
             question = say("questions.convention", relative=OFF_THE_BOW[column])
             reading = reading.asking(question, convention="from|towards")
@@ -160,14 +160,15 @@ def _from_fuel_words(headers: list[str]) -> Iterator[Reading]:
 
 
 def _with_unit(reading: Reading, layout: Layout) -> Reading:
-    column, first = COLUMNS[reading.column], reading.headers[0]
+    """The unit from the settings, else the header, else the layout, else the trade's custom."""
+    column = COLUMNS[reading.column]
     if reading.unit or "convention" in reading.choices or column.is_label:
         return reading
     pieces = reading.headers[: 1 if column.name in IN_PIECES else None]
     written = {written_unit(header, column.name) for header in pieces}
     units = {unit_named(text, column.quantity) for text in written}
-    sense = meaning(first)
-    stem = sense.stem if sense else plain(split_unit(first)[0])
+    sense = meaning(reading.header)
+    stem = sense.stem if sense else plain(split_unit(reading.header)[0])
     if len(units) > 1:
         return reading.asking(say("questions.units_differ"))
     if unit := units.pop():
@@ -175,9 +176,9 @@ def _with_unit(reading: Reading, layout: Layout) -> Reading:
     if any(written):
         return reading.asking(say("questions.unit_does_not_fit", column=column.name))
     for pattern, name, unit in layout.entries:
-        if name == column.name and fits(pattern, first):
+        if name == column.name and fits(pattern, reading.header):
             return replace(reading, unit=unit, basis=layout.name)
-    if plain(first) == plain(column.name):
+    if plain(reading.header) == plain(column.name):
         return replace(reading, unit=column.unit, basis=HEADER)
     if column.name == "wind_speed_ms" and stem.endswith(_BEAUFORT_NAMES):
         return replace(reading, unit="beaufort", basis=CONVENTION)

@@ -13,7 +13,8 @@ _AXES = {
     "latitude_deg": {"latitude", "ns", "north", "south", "n", "s"},
     "longitude_deg": {"longitude", "ew", "east", "west", "e", "w"},
 }
-_PLACES = {"degrees": 0, "minutes": 1, "seconds": 2}
+_NO_PIECE, _DEGREES, _MINUTES, _SECONDS, _SIDE = range(5)
+_PLACES = {"degrees": _DEGREES, "minutes": _MINUTES, "seconds": _SECONDS}
 _HEMISPHERE = {"hemisphere", "hem", "hemi", "direction", "indicator", "sign", "h"}
 
 
@@ -21,39 +22,38 @@ def with_pieces(readings: list[Reading], headers: list[str], free: list[str]) ->
     """The readings, each with those of the `free` headers that complete it."""
     readings = [_with_minutes(reading, headers, free) for reading in readings]
     for column in POSITION:
-        places = {h: place for h in free if (place := _place(h, column)) is not None}
-        named = [header for header in places if column.removesuffix("_deg") in words(header)]
-        degrees = [Reading(column, (h,), "deg", CONVENTION) for h in named if places[h] == 0]
+        places = {header: _place(header, column) for header in free}
+        named = [h for h in free if places[h] and column.removesuffix("_deg") in words(h)]
+        degrees = [Reading(column, (h,), "deg", CONVENTION) for h in named if places[h] == _DEGREES]
         reading = next((own for own in (*readings, *degrees) if own.column == column), None)
         if reading and len(reading.headers) == 1:
-            after = headers[headers.index(reading.headers[0]) + 1 :]
-            pieces = dict.fromkeys([*takewhile(places.__contains__, after), *named])
-            rest = sorted(filter(places.get, pieces), key=places.__getitem__)
+            after = headers[headers.index(reading.header) + 1 :]
+            pieces = dict.fromkeys([*takewhile(places.get, after), *named])
+            rest = sorted((h for h in pieces if places[h] > _DEGREES), key=places.__getitem__)
             readings = [own for own in readings if own is not reading]
             readings.append(replace(reading, headers=(*reading.headers, *rest)))
     return readings
 
 
-def _place(header: str, column: str) -> int | None:
-    """0 for degrees, 1 for minutes, 2 for seconds, 3 for a hemisphere or no name; else None."""
+def _place(header: str, column: str) -> int:
+    """Which piece of a position a header holds. One with no name may be the hemisphere."""
+    axis = column.removesuffix("_deg")
     # Groups above the one that names the axis, such as `Position at noon`, play no part.
-    names = [name for name in shortenings(header) if column.removesuffix("_deg") in words(name)]
-    said = set(words([header, *names][-1].partition(" #")[0])) - {"position", "ship", "noon", "gps"}
+    names = [header, *(name for name in shortenings(header) if axis in words(name))]
+    said = set(words(names[-1].partition(" #")[0])) - {"position", "ship", "noon", "gps"}
     if not said <= _AXES[column] | _HEMISPHERE | _PLACES.keys() or said == {"direction"}:
-        return None
-    if places := [_PLACES[word] for word in said if word in _PLACES]:
-        return places[0]
-    return 0 if said == {column.removesuffix("_deg")} else 3
+        return _NO_PIECE
+    unmarked = _DEGREES if said == {axis} else _SIDE
+    return next((place for word, place in _PLACES.items() if word in said), unmarked)
 
 
 def _with_minutes(reading: Reading, headers: list[str], free: list[str]) -> Reading:
     if reading.column not in DURATIONS or len(reading.headers) > 1 or reading.unit != "h":
         return reading
-    hours = reading.headers[0]
-    following = headers[headers.index(hours) + 1 :][:1]
-    name = set(words(hours)) - {"hours", "h", "hh"}
+    following = headers[headers.index(reading.header) + 1 :][:1]
+    name = set(words(reading.header)) - {"hours", "h", "hh"}
     for header in free:
         rest = set(words(header)) - {"minutes", "mm"}
         if rest != set(words(header)) and (rest == name or (header in following and rest <= name)):
-            return replace(reading, headers=(hours, header))
+            return replace(reading, headers=(reading.header, header))
     return reading

@@ -1,7 +1,7 @@
 """How one column is read, and how that is written in vessel.toml."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from shaftpower_assets.columns import COLUMNS, FUEL
@@ -34,6 +34,15 @@ class Reading:
     choices: dict[str, object] = field(default_factory=dict)  # the settings that would answer it
 
     @property
+    def header(self) -> str:
+        """The first, which is usually the only one."""
+        return self.headers[0]
+
+    @property
+    def quantity(self) -> str:
+        return COLUMNS[self.column].quantity
+
+    @property
     def doubt(self) -> Message:
         headers = " + ".join(map(quoted, self.headers))
         return say("questions.about", headers=headers, question=self.question)
@@ -42,13 +51,18 @@ class Reading:
         """With a question, unless it has one. Without `choices`, it is about the unit."""
         if self.question or not question:
             return self
-        choices = choices or {"unit": "|".join(UNITS[COLUMNS[self.column].quantity])}
+        choices = choices or {"unit": "|".join(UNITS[self.quantity])}
         return replace(self, question=question, choices=choices)
 
     def grade_of(self, header: str) -> str:
         if self.grade:
             return grade_name(self.grade)
-        return said.grade if (said := fuel_header(header)) else UNKNOWN_GRADE
+        fuel = fuel_header(header)
+        return fuel.grade if fuel else UNKNOWN_GRADE
+
+
+def headers_of(readings: Iterable[Reading]) -> list[str]:
+    return [header for reading in readings for header in reading.headers]
 
 
 def as_toml(readings: Sequence[Reading], with_unit: bool = True) -> str:
@@ -60,10 +74,10 @@ def as_toml(readings: Sequence[Reading], with_unit: bool = True) -> str:
 
 
 def _entry(reading: Reading, with_unit: bool) -> str:
-    headers = reading.headers
-    fields: dict[str, object] = {"header": headers[0] if len(headers) == 1 else headers}
+    header = reading.headers if len(reading.headers) > 1 else reading.header
+    fields: dict[str, object] = {"header": header}
     if with_unit and (reading.unit or not COLUMNS[reading.column].is_label):
-        fields["unit"] = reading.unit or "|".join(UNITS[COLUMNS[reading.column].quantity])
+        fields["unit"] = reading.unit or "|".join(UNITS[reading.quantity])
     if reading.convention:
         fields["convention"] = reading.convention
     fields |= reading.choices

@@ -50,11 +50,8 @@ _OTHER_SPELLINGS = {
     "rev": "revs",
     "nm": "nmi miles n.m.",
 }
-_SPELLED = {
-    unit: {unit.casefold(), *_OTHER_SPELLINGS.get(unit, "").split()}
-    for units in UNITS.values()
-    for unit in units
-}
+_ALL_UNITS = {unit for units in UNITS.values() for unit in units}
+_SPELLED = {unit: {unit.casefold(), *_OTHER_SPELLINGS.get(unit, "").split()} for unit in _ALL_UNITS}
 _ALL_SPELLINGS = set().union(*_SPELLED.values())
 
 

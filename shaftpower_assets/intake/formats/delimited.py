@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
@@ -14,9 +13,9 @@ import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
-from shaftpower_assets.intake.formats import headings
-from shaftpower_assets.intake.formats.raw_table import Cells, KnowsHeader, RawTable
-from shaftpower_assets.intake.formats.sheets import as_table, lay_out, shape_of
+from shaftpower_assets.intake.formats.headings import SEARCH_ROWS, find_heading, without_numbering
+from shaftpower_assets.intake.formats.raw_table import AsText, Cells, KnowsHeader, RawTable
+from shaftpower_assets.intake.formats.sheets import Sheet, as_table, shape_of
 from shaftpower_assets.intake.formats.signatures import check_format
 from shaftpower_assets.intake.inbox import Refused, check_limit, refusing
 from shaftpower_assets.messages import say
@@ -27,6 +26,7 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "l
 _SAMPLE_BYTES = 1 << 18
 _STRAY_NULS = 2
 _MAX_RAGGED_ROWS = 10_000
+_HOLDS_DATA = re.compile(r"(?s)(?!#).*\d")  # other lines are remarks
 _split = partial(csv.reader, skipinitialspace=True)
 
 
@@ -34,32 +34,31 @@ _split = partial(csv.reader, skipinitialspace=True)
 def open_delimited(content: bytes, knows: KnowsHeader) -> RawTable:
     check_format(content[:2000].decode("latin-1"))
     decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    text = content if not decoded or decoded.encoding == "ascii" else decoded.output()
-    lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)[: headings.HEADER_SEARCH_ROWS]
+    if not decoded or decoded.output()[:1024].count(b"\0") > _STRAY_NULS:
+        raise Refused(say("formats.not_a_table"))
+    text = decoded.output()
+    lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)[:SEARCH_ROWS]
     sample = [line.decode(errors="ignore") for line in lines]
     check_format("".join(sample))
-    if not decoded or text[:1024].count(b"\0") > _STRAY_NULS:
-        raise Refused(say("formats.not_a_table"))
-    present = [mark for mark in ",;\t|" if any(mark in line for line in sample)] or [","]
-    splits = {
-        mark: headings.without_numbering(list(_split(sample, delimiter=mark))) for mark in present
-    }
-    tried = {mark: headings.find_heading(rows, knows) for mark, rows in splits.items()}
-    delimiter = max(present, key=lambda mark: (tried[mark].known, len(tried[mark].headers)))
-    heading, rows = tried[delimiter], splits[delimiter]
-    if shape_of(rows, heading, knows) != "rows":
+
+    marks = [mark for mark in ",;\t|" if mark in "".join(sample)] or [","]
+    splits = {mark: without_numbering(list(_split(sample, delimiter=mark))) for mark in marks}
+    headings = {mark: find_heading(splits[mark], knows) for mark in marks}
+    delimiter = max(marks, key=lambda mark: (headings[mark].known, len(headings[mark].headers)))
+    heading = headings[delimiter]
+    if shape_of(splits[delimiter], heading, knows) != "rows":
         check_limit(text.count(delimiter.encode()), "cells")
         grid = list(_split(io.StringIO(text.decode(), newline=None), delimiter=delimiter))
-        return as_table([lay_out(grid, knows)], delimiter)
+        return as_table([Sheet(grid, knows)], delimiter)
+
     above = _split(sample, delimiter=delimiter)
     list(islice(above, heading.body_row))  # a quoted header may span lines
     start = sum(map(len, lines[: above.line_num]))
     check_limit(text.count(b"\n" if b"\n" in text else b"\r", start), "rows")
-    width = _body_width(heading.headers, rows[heading.body_row :])
+    width = _body_width(heading.headers, splits[delimiter][heading.body_row :])
     names = (heading.headers + [f"\0{place}" for place in range(width)])[:width]
-    options = {"delimiter": delimiter, "newlines_in_values": text.find(b'"', start) >= 0}
-    read = partial(_read, memoryview(text)[start:], names, above.line_num + 1, options)
-    return RawTable(heading.headers[:width], read, delimiter)
+    reader = partial(_read, text, start, above.line_num + 1, names, delimiter)
+    return RawTable(heading.headers[:width], reader, delimiter)
 
 
 def _body_width(headers: list[str], rows: list[list[str]]) -> int:
@@ -72,27 +71,25 @@ def _body_width(headers: list[str], rows: list[list[str]]) -> int:
 
 
 def _read(
-    body: memoryview,
-    names: list[str],
-    first_line: int,
-    options: dict[str, object],
-    texts: Sequence[str],
-    numbers: Sequence[str],
+    text: bytes, start: int, first_line: int, names: list[str], delimiter: str, as_text: AsText
 ) -> Cells:
-    ragged: dict[int, str] = {}
+    """The rows from the byte `start` on. They are read again as text if they are not clean."""
+    has_quotes = text.find(b'"', start) >= 0
+    ragged: dict[int, str] = {}  # by line
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
+        ragged[first_line + row.number - 1] = row.text
         return "skip" if len(ragged) < _MAX_RAGGED_ROWS else "error"
 
     def parse(number_type: pa.DataType, *, strict: bool) -> pa.Table:
-        types = dict.fromkeys(numbers, number_type) | dict.fromkeys(texts, pa.string())
+        types = {header: pa.string() if as_text[header] else number_type for header in as_text}
         return arrow_csv.read_csv(
-            arrow_reader(body or b"\n"),
+            arrow_reader(memoryview(text)[start:] or b"\n"),
             # Arrow numbers the rows that it skips only on a single thread.
             arrow_csv.ReadOptions(column_names=names, use_threads=strict, block_size=1 << 20),
             arrow_csv.ParseOptions(
-                **options,
+                delimiter=delimiter,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if strict else set_aside,
             ),
@@ -104,15 +101,12 @@ def _read(
     except pa.ArrowInvalid:
         with refusing("formats.ragged", pa.ArrowInvalid):
             table = parse(pa.string(), strict=False)
-    lines = np.delete(np.arange(table.num_rows + len(ragged)), list(ragged)) + first_line
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    for name, cells in columns.items():
+    lines = first_line + np.arange(table.num_rows + len(ragged))
+    broken = {line: row for line, row in ragged.items() if _HOLDS_DATA.match(row)}
+    cells = Cells({}, lines[~np.isin(lines, list(ragged))], broken)
+    for header in as_text:
+        cells[header] = table[header]
         # Arrow leaves the quotes on a cell that has a space before them.
-        if options["newlines_in_values"] and cells.type == pa.string():
-            columns[name] = pc.replace_substring_regex(cells, r'^\s+"(.*)"\s*$', r"\1")
-    kept = {
-        row + first_line: text
-        for row, text in ragged.items()
-        if re.search(r"\d", text) and not text.startswith("#")  # the rest are remarks
-    }
-    return Cells(columns, lines, kept)
+        if has_quotes and table[header].type == pa.string():
+            cells[header] = pc.replace_substring_regex(table[header], r'^\s+"(.*)"\s*$', r"\1")
+    return cells

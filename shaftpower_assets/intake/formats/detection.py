@@ -6,7 +6,8 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +16,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from shaftpower_assets.intake.columns.reading import quoted
 from shaftpower_assets.intake.formats.delimited import open_delimited
-from shaftpower_assets.intake.formats.raw_table import Cells, KnowsHeader, RawTable
-from shaftpower_assets.intake.formats.sheets import Sheet, as_table, cell_text, lay_out
+from shaftpower_assets.intake.formats.raw_table import AsText, Cells, KnowsHeader, RawTable
+from shaftpower_assets.intake.formats.sheets import Sheet, as_table, cell_text
 from shaftpower_assets.intake.formats.signatures import GZIP, PARQUET, WORKBOOKS, ZIP
 from shaftpower_assets.intake.inbox import LIMITS, Refused, check_limit, refusing
 from shaftpower_assets.messages import say
@@ -51,10 +52,10 @@ def _open_parquet(content: bytes) -> RawTable:
     return RawTable(file.schema_arrow.names, partial(_read_parquet, file))
 
 
-def _read_parquet(file: pq.ParquetFile, texts: Sequence[str], numbers: Sequence[str]) -> Cells:
+def _read_parquet(file: pq.ParquetFile, as_text: AsText) -> Cells:
     with _damaged():
-        table = file.read(list({*texts, *numbers}))
-    columns = {name: _as_cells(table[name], name, name in texts) for name in table.column_names}
+        table = file.read(list(as_text))
+    columns = {header: _as_cells(table[header], header, as_text[header]) for header in as_text}
     return Cells(columns, np.arange(table.num_rows) + 1)
 
 
@@ -75,7 +76,8 @@ def _open_workbook(content: bytes, knows: KnowsHeader, wanted: Sequence[str]) ->
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if absent := set(wanted) - set(book.sheet_names):
         raise Refused(say("formats.no_sheet", sheet=min(absent)))
-    sheets = {name: own for name in wanted or book.sheet_names if (own := _load(book, name, knows))}
+    loaded = {name: _load(book, name, knows) for name in wanted or book.sheet_names}
+    sheets = {name: sheet for name, sheet in loaded.items() if sheet}
     if not sheets:
         raise Refused(say("formats.empty"))
     chosen = list(sheets.values()) if wanted else _with_data(sheets)
@@ -88,7 +90,7 @@ def _load(book: CalamineWorkbook, name: str, knows: KnowsHeader) -> Sheet | None
     rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     if not rows:
         return None
-    sheet = lay_out(rows, knows)
+    sheet = Sheet(rows, knows)
     first, end = sheet.heading.first_row, sheet.heading.body_row
     if sheet.shape != "rows" or end - first == 1:
         return sheet
@@ -97,7 +99,7 @@ def _load(book: CalamineWorkbook, name: str, knows: KnowsHeader) -> Sheet | None
     groups = [(top, left, right) for (top, left), (_, right) in merged if first <= top < end]
     for top, left, right in groups:
         rows[top][left : right + 1] = [rows[top][left]] * len(rows[top][left : right + 1])
-    return lay_out(rows, knows, groups_are_filled=True) if groups else sheet
+    return Sheet(rows, knows, groups_are_filled=True) if groups else sheet
 
 
 def _with_data(sheets: dict[str, Sheet]) -> list[Sheet]:
@@ -117,16 +119,19 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
     """A sheet is held in memory as a full rectangle, out to its furthest cell."""
     if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
         raise Refused(say("formats.unpack", format="a zip archive"))
-    check_limit(sum(e.file_size for e in archive.infolist()), "bytes")
-    cells = 0
-    for name in archive.namelist():
-        # A sheet's own <dimension> may be absent, or count cells that are only formatted.
-        columns, rows, tail = {b"A"}, 0, b""
-        with archive.open(name) as sheet:
-            while name.endswith(".xml") and (chunk := sheet.read(1 << 22)):
-                filled = _FILLED_CELL.findall(tail + chunk)
-                columns |= {column for column, _ in filled}
-                rows, tail = max([rows, *(int(row) for _, row in filled[-1:])]), chunk[-200:]
-        last = max(columns, key=lambda column: (len(column), column))
-        cells += rows * sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
-    check_limit(cells, "cells")
+    check_limit(sum(member.file_size for member in archive.infolist()), "bytes")
+    parts = [name for name in archive.namelist() if name.endswith(".xml")]
+    check_limit(sum(_extent(archive.open(name)) for name in parts), "cells")
+
+
+def _extent(sheet: IO[bytes]) -> int:
+    """Rows times columns. A sheet's own <dimension> may be absent, or count empty cells."""
+    rows = width = 0
+    text = b""
+    for chunk in iter(partial(sheet.read, 1 << 22), b""):
+        text = text[-200:] + chunk
+        # Rows are in order, so each column's last cell is its lowest.
+        for letters, row in dict(_FILLED_CELL.findall(text)).items():
+            rows = max(rows, int(row))
+            width = max(width, reduce(lambda number, letter: 26 * number + letter - 64, letters, 0))
+    return rows * width

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shaftpower_assets.intake.columns.headers import split_unit
 from shaftpower_assets.intake.columns.units import is_unit
 from shaftpower_assets.intake.columns.words import PATH_SEPARATOR, plain
-from shaftpower_assets.intake.formats.headings import Rows, distinct, sense_of
+from shaftpower_assets.intake.formats.headings import Row, Rows, distinct, names_time, sense_of
 from shaftpower_assets.intake.inbox import Refused, check_limit
 from shaftpower_assets.messages import say
 
@@ -35,18 +35,19 @@ def forms_as_rows(sheets: Sequence[Rows]) -> tuple[list[str], list[list[str]]]:
         if len(set(map(plain, own))) > 1 and sense_of(name):
             raise Refused(say("formats.forms_differ", label=name, units=sorted(own)))
     headers = [f"{name} [{min(own)}]" if own else name for name, own in units.items()]
-    return headers, [[r[name].value if name in r else "" for name in units] for r in reports]
+    return headers, [[own[name].value if name in own else "" for name in units] for own in reports]
 
 
 def _forms(fields: Iterator[_Field]) -> list[list[_Field]]:
     """A form ends where the label that began it comes again, once it has its date."""
-    forms, is_dated = list[list[_Field]](), False
+    forms: list[list[_Field]] = []
+    is_dated = False
     for field in dropwhile(lambda field: not sense_of(field.label), fields):
         if not forms or (is_dated and field.label == forms[0][0].label):
             forms.append([])
             is_dated = False
         forms[-1].append(field)
-        is_dated |= sense_of(field.label) in ("time", "date")
+        is_dated |= names_time(field.label)
     return forms
 
 
@@ -62,7 +63,8 @@ def _report(form: list[_Field]) -> dict[str, _Field]:
 
 
 def _fields(rows: Rows) -> Iterator[_Field]:
-    section, heads = "", dict[int, str]()
+    section = ""
+    heads: dict[int, str] = {}  # of the small table that the row is in, by column
     for cells, below in pairwise([*map(_cells, rows), []]):
         if _is_headed(cells, heads) or (heads and len(cells) == 1):
             corner = heads.get(cells[0][0], section)
@@ -74,7 +76,8 @@ def _fields(rows: Rows) -> Iterator[_Field]:
         heads = {} if any(_is_number(text) for _, text in cells) else dict(cells)
         if _is_headed(below, heads) and sum(place > below[0][0] for place in heads) > 1:
             continue
-        section, heads = section if cells else "", {}
+        heads = {}
+        section = section if cells else ""
         for label, *values in _entries([text for _, text in cells]):
             if values:
                 yield _field(section, label, values)
@@ -82,7 +85,7 @@ def _fields(rows: Rows) -> Iterator[_Field]:
                 section = label
 
 
-def _cells(row: Sequence[str]) -> list[Cell]:
+def _cells(row: Row) -> list[Cell]:
     """`Speed: 12` in one cell is a label and its value."""
     parts = [(place, re.split(r"(?<=\D:)\s", cell, maxsplit=1)) for place, cell in enumerate(row)]
     return [(place, text.strip()) for place, texts in parts for text in texts if text.strip()]
@@ -117,7 +120,7 @@ def _field(section: str, label: str, texts: list[str]) -> _Field:
         unit = next((text for text in texts if is_unit(text.strip("[]()"))), unit)
         texts = [text for text in texts if text != unit]
     elif len(texts) == 2 and is_unit(texts[1]) and len(texts[1]) > 1:
-        texts, unit = texts[:1], texts[1]
+        unit = texts.pop()
     return _Field(section, name, " ".join(texts), unit.strip("[]()"))
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, pairwise, zip_longest
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from shaftpower_assets.intake.formats.raw_table import KnowsHeader
 from shaftpower_assets.intake.inbox import Refused, check_limit
 from shaftpower_assets.messages import say
 
-HEADER_SEARCH_ROWS = 100
+SEARCH_ROWS = 100  # within which the header lies
 _MOST_HEADER_ROWS = 4
 _BODY_SAMPLE_ROWS = 12
 DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+|\d{9}")
-Rows = Sequence[Sequence[str]]
+Row = Sequence[str]
+Rows = Sequence[Row]
 
 
 @dataclass(frozen=True)
@@ -43,21 +44,21 @@ def find_heading(rows: Rows, knows: KnowsHeader, groups_are_filled: bool = False
     filled = [[cell for cell in row if cell.strip()] for row in rows]
     if not any(filled):
         raise Refused(say("formats.empty"))
-    names = [{cell for cell in row if not is_value(cell)} for row in filled]
-    # A title such as `Vessel;Aurora` has a known word, but is narrower than the table.
-    typical = np.median([len(row) for row in filled if row])
-    scores = [
-        (sum(map(knows, own)) * (2 * len(row) > typical or len(own) > 2), len(own))
-        for own, row in zip(names, filled, strict=True)
-    ]
-    levels = [scores.index(max(scores))]
+    usual_width = np.median([len(row) for row in filled if row])
+
+    def score(at: int) -> tuple[int, int]:
+        names = {cell for cell in filled[at] if not is_value(cell)}
+        # A title such as `Vessel;Aurora` has a known word, but is narrower than the table.
+        is_wide = 2 * len(filled[at]) > usual_width or len(names) > 2
+        return sum(map(knows, names)) if is_wide else 0, len(names)
 
     def named(levels: list[int]) -> list[str]:
         return _names([rows[level] for level in levels], knows, groups_are_filled)
 
+    levels = [max(range(len(rows)), key=score)]  # the rows of the header, from the top
     # A line such as `Voyage, 12` has a number too, but far fewer than a row of the body has.
     counts = {at: sum(map(is_value, rows[at])) for at in range(levels[0] + 1, len(rows))}
-    usual = np.median([own for own in counts.values() if own] or [0])
+    usual = np.median(list(filter(None, counts.values())) or [0])
     body = (at for at in counts if 2 * counts[at] > usual or any(map(DATE.match, rows[at])))
     body_row = next(body, None)
     for below in range(levels[0] + 1, body_row or min(levels[0] + 2, len(rows))):
@@ -89,23 +90,19 @@ def is_value(cell: str) -> bool:
     return starts_with_digit and (not cell[-2:].isalpha() or bool(DATE.match(cell)))
 
 
-def _continues(
-    upper: Sequence[str], lower: Sequence[str], knows: KnowsHeader, has_body: bool
-) -> bool:
+def _continues(upper: Row, lower: Row, knows: KnowsHeader, has_body: bool) -> bool:
     """Whether a row below a header holds its units, or the names within its groups."""
     above, row = ([cell.strip() for cell in cells] for cells in (upper, lower))
     if any(is_unit(cell.strip("[]()")) for cell in row) or set("".join(row)) == {"-"}:
         return True
     if row == above or not has_body:
         return False
-    above += [""] * (len(row) - len(above))
-    repeats = Counter(above)
-    within = [cell and (not top or repeats[top] > 1) for top, cell in zip(above, row, strict=False)]
+    within = (cell and (not top or above.count(top) > 1) for top, cell in zip_longest(above, row))
     is_qualified = any(OTHER_ROLE.intersection(words(cell)) for cell in row[1:])
     return is_qualified or (sum(map(bool, row)) > 1 and (any(within) or any(map(knows, row))))
 
 
-def _could_be_groups(row: Sequence[str]) -> bool:
+def _could_be_groups(row: Row) -> bool:
     """A title stands alone in the first column, and a remark ends in a colon."""
     texts = [cell.strip() for cell in row]
     is_remark = any(text.endswith(":") for text in texts) or "".join(texts).startswith("#")
@@ -122,15 +119,17 @@ def sense_of(header: str) -> object:
     """Equal for two headers that would be read alike, and None for one that would not be read."""
     if sense := meaning(header):
         return sense.column
-    return said if (said := fuel_header(header)) and said.is_understood else None
+    fuel = fuel_header(header)
+    return fuel if fuel and fuel.is_understood else None
+
+
+def names_time(header: str) -> bool:
+    return sense_of(header) in ("time", "date")
 
 
 def _names(rows: Rows, knows: KnowsHeader, groups_are_filled: bool) -> list[str]:
-    width = max(map(len, rows))
-    levels = [[_tidy(c) for c in row] + [""] * (width - len(row)) for row in rows]
-    columns = [list(cells) for cells in zip(*levels, strict=True)]
-    for place in range(1, width * (not groups_are_filled)):
-        left, own = columns[place - 1], columns[place]
+    columns = [list(map(_tidy, cells)) for cells in zip_longest(*rows, fillvalue="")]
+    for left, own in pairwise([] if groups_are_filled else columns):
         for level in range(len(rows) - 1):
             if own[level] or not (any(own[level + 1 :]) and any(left[level + 1 :])):
                 break
@@ -167,4 +166,4 @@ def _joined(above: str, cell: str, is_in_group: bool, knows: KnowsHeader) -> str
 def distinct(headers: Sequence[str]) -> list[str]:
     """Number repeated headers: `Latitude`, `Latitude #2`."""
     numbers = {header: count(1) for header in headers}
-    return [h if (number := next(numbers[h])) == 1 else f"{h} #{number}" for h in headers]
+    return [f"{header} #{next(numbers[header])}".removesuffix(" #1") for header in headers]

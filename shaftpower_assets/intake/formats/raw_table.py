@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import UserDict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -18,11 +19,15 @@ LINES_IN_SHEET = 10**8
 LineT = TypeVar("LineT", int, np.ndarray)
 Form = Literal["NFC", "NFKC"]  # of Unicode: the second also folds full-width digits and the like
 KnowsHeader = Callable[[str], bool]
+# The headers to read, and whether each has to stay text even if it holds only numbers.
+AsText = dict[str, bool]
 
 
-@dataclass(frozen=True)
-class Cells:
-    columns: dict[str, pa.ChunkedArray]  # by header: text, or numbers or times where clean
+@dataclass
+class Cells(UserDict[str, pa.ChunkedArray]):
+    """Columns by header: of text, or of numbers where every cell is clean."""
+
+    data: dict[str, pa.ChunkedArray]
     lines: np.ndarray  # each row's number, as an editor or a spreadsheet shows it
     ragged: dict[int, str] = field(default_factory=dict)  # lines with too few or too many cells
 
@@ -30,26 +35,30 @@ class Cells:
 @dataclass(frozen=True)
 class RawTable:
     headers: list[str]
-    # Takes the headers to keep as text, and those that may be parsed as numbers.
-    read: Callable[[Sequence[str], Sequence[str]], Cells]
+    reader: Callable[[AsText], Cells]
     delimiter: str = ""  # of a text file, in which the decimal mark is only a convention
     notes: tuple[Message, ...] = ()  # how it was reshaped
     has_tags: bool = False  # each column was read at times of its own
 
-    def rough_numbers(self, headers: Sequence[str]) -> dict[str, np.ndarray]:
-        """Enough to guess what a column is. Whatever is no plain number is NaN."""
-        texts = {h: own.to_pandas().str.replace(",", ".") for h, own in self.texts(headers).items()}
-        return {h: pd.to_numeric(own, errors="coerce").to_numpy(float) for h, own in texts.items()}
+    def read(self, texts: Sequence[str], numbers: Sequence[str] = ()) -> Cells:
+        """The headers to keep as text, and those that may be parsed as numbers."""
+        as_text = dict.fromkeys(numbers, False) | dict.fromkeys(texts, True)
+        return self.reader(as_text) if as_text else Cells({}, np.arange(0))
 
-    def texts(self, headers: Sequence[str]) -> dict[str, pa.ChunkedArray]:
-        columns = self.read(headers, []).columns if headers else {}
-        return {header: columns[header] for header in headers}
+    def other_headers(self, used: Collection[str]) -> list[str]:
+        """Those that are neither used nor blank."""
+        return [h for h in self.headers if h not in used and h.partition(" #")[0]]
+
+
+def rough_numbers(cells: pa.ChunkedArray) -> np.ndarray:
+    """Enough to guess what a column of text is. Whatever is no plain number is NaN."""
+    return pd.to_numeric(cells.to_pandas().str.replace(",", "."), errors="coerce").to_numpy(float)
 
 
 def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
     """The share of a column's first filled cells in which `pattern` is found."""
     texts = [text for text in map(str.strip, cells[:1000].to_pylist()) if text]
-    return sum(map(bool, map(re.compile(pattern).search, texts))) / max(len(texts), 1)
+    return len(list(filter(re.compile(pattern).search, texts))) / max(len(texts), 1)
 
 
 def factorize(cells: pa.ChunkedArray, form: Form = "NFKC") -> tuple[list[str], np.ndarray]:

@@ -1,7 +1,5 @@
 """A file's cells to values in the vocabulary's units and conventions."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 
@@ -14,7 +12,7 @@ from shaftpower_assets.intake.formats.raw_table import Cells
 from shaftpower_assets.intake.pace import RowOrder
 from shaftpower_assets.intake.rows import base_name
 from shaftpower_assets.intake.values.fuel import add_up
-from shaftpower_assets.intake.values.numbers import decimal_marks, parse_numbers
+from shaftpower_assets.intake.values.numbers import BLANKS, decimal_marks, parse_numbers
 from shaftpower_assets.messages import Message
 from shaftpower_assets.settings.sources import Source
 
@@ -27,8 +25,10 @@ class Values:
     """A file's columns of numbers as far as they are read, and the cells that could not be."""
 
     def __init__(self, cells: Cells, headers: list[str], source: Source, rows: RowOrder) -> None:
-        self.cells, self.rows, self._source = cells, rows, source
-        columns = [cells.columns[header] for header in headers]
+        self.cells = cells
+        self.rows = rows
+        self._missing = source.missing
+        columns = [cells[header] for header in headers]
         self._marks = {str(source.decimal)} if source.decimal else decimal_marks(columns)
         self.columns: dict[str, np.ndarray] = {}  # fuel by grade, as `fuel_t:HFO`
         self.readings: list[Reading] = []  # with the questions that values raised
@@ -58,39 +58,37 @@ class Values:
         # A shaft that was not measured is unknown, not zero.
         return (np.mean if reading.column == "shaft_speed_rpm" else np.sum)(parts, axis=0)
 
-    def read(self, header: str, reading: Reading) -> np.ndarray:
-        """One header's cells in the vocabulary's unit and convention."""
-        texts = {code.casefold() for code in self._codes(reading) if isinstance(code, str)}
-        written = parse_numbers(self.cells.columns[header], header, reading, self._marks, texts)
-        return self.finish(written, header, reading)
+    def read(self, reading: Reading) -> np.ndarray:
+        """The first header's cells in the vocabulary's unit and convention."""
+        blanks = BLANKS | {c.casefold() for c in self._codes(reading) if isinstance(c, str)}
+        written = parse_numbers(self.cells[reading.header], reading, self._marks, blanks)
+        return self.finish(written, reading)
 
-    def finish(self, values: np.ndarray, header: str, reading: Reading) -> np.ndarray:
+    def finish(self, values: np.ndarray, reading: Reading) -> np.ndarray:
         """Numbers as written, infinite where unreadable, to the vocabulary's values."""
         column = COLUMNS[reading.column]
         unreadable = (values > _HUGE) | (values < -_HUGE)
-        absent = unreadable.copy()
-        for code in (NOT_MEASURED, *column.missing_codes, *self._codes(reading)):
-            with suppress(ValueError):  # a word, which `read` has dealt with
-                absent |= values == float(code)
+        codes = [NOT_MEASURED, *column.missing_codes, *self._codes(reading)]
+        absent = unreadable | np.isin(values, pd.to_numeric(codes, errors="coerce"))
         if absent.any():
             values = np.where(absent, np.nan, values)
-        if reading.column == "heading_deg" and "cog" in words(header):
+        if reading.column == "heading_deg" and "cog" in words(reading.header):
             values = np.where(_is_no_course(values), np.nan, values)
         converted = convert(values, reading.unit or column.unit, column)
         if converted is not values:
             # OVD and others write sector 0 for calm, which has no direction.
             off_scale = np.isnan(converted) & (np.abs(values) > 0)
-            self.off_scale[header] = int(np.count_nonzero(off_scale))
+            self.off_scale[reading.header] = int(np.count_nonzero(off_scale))
             unreadable |= off_scale
         if column.quantity == "density":
             converted = np.where(converted > 100, converted / 1000, converted)
-        self.unreadable[header] = unreadable
+        self.unreadable[reading.header] = unreadable
         return _one_convention(converted, reading)
 
     def _codes(self, reading: Reading) -> list[float | str]:
         # North is a real heading, even where 0 means "missing".
-        keeps_zero = COLUMNS[reading.column].quantity in ("direction", "angle")
-        return [*reading.missing, *(c for c in self._source.missing if c != 0 or not keeps_zero)]
+        keeps_zero = reading.quantity in ("direction", "angle")
+        return [*reading.missing, *(code for code in self._missing if code != 0 or not keeps_zero)]
 
 
 def _is_no_course(values: np.ndarray) -> np.ndarray:
@@ -104,7 +102,7 @@ def _one_convention(values: np.ndarray, reading: Reading) -> np.ndarray:
     """Directions in [0, 360) and other angles signed. Beyond a full turn is left for the rules."""
     is_reversed = reading.convention == ("from" if "current" in reading.column else "towards")
     lowest = -180 if reading.column in ("rudder_angle_deg", "longitude_deg") else 0
-    if not (lowest or COLUMNS[reading.column].is_direction):
+    if not (lowest or reading.quantity == "direction"):
         return -values if is_reversed else values
     turn = 180 * is_reversed
     astray = np.flatnonzero((values < lowest) | (values >= lowest + 360) | bool(turn))

@@ -18,13 +18,14 @@ from shaftpower_assets.intake.columns.words import OTHER_ROLE, plain, words
 from shaftpower_assets.intake.formats.raw_table import Cells, RawTable, factorize, share_matching
 from shaftpower_assets.intake.pace import RowOrder
 from shaftpower_assets.intake.values.labels import read_labels
-from shaftpower_assets.intake.values.times import Times, parse_times
+from shaftpower_assets.intake.values.times import NO_TIME, Times, parse_times
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.settings.sources import DateOrder, Source, zone_named
 
 Labels = dict[str, Reading]  # by column
 _OFFSET = r":\d\d\s*[-+Z]"
-_CLOCK, _MIDNIGHT = r"^\d\d?:\d\d", "00:00(:00)?$"
+_CLOCK = r"^\d\d?:\d\d"
+_MIDNIGHT = "00:00(:00)?$"
 _LOCAL = r"local|lt$|^lt|smt|(utc|gmt)\d|ships?time|boardtime"
 _TIME_OF_DAY = r"(?i)^(\d\d?:\d\d.*|\d{1,4}|0?\.\d+|\d\d?[.h]?\d\d\s*([a-z(].*)?|noon)$"
 _ZONE = re.compile(
@@ -48,27 +49,27 @@ def read_clock(
 ) -> Clock:
     """`order` is the order of dates that the source's other files show."""
     if not (headers := _time_headers(labels, cells)):
-        return Clock(Times(np.full(len(ships), "NaT", "M8[us]"), fault=say("reading.no_time")))
-    columns = [cells.columns[header] for header in headers]
+        return Clock(Times(np.full(len(ships), NO_TIME), fault=say("reading.no_time")))
+    columns = [cells[header] for header in headers]
     has_offsets = share_matching(columns[-1][:9], _OFFSET) > 0
     is_utc = has_offsets or ("utc" in words(headers[-1]) and not _is_local(headers[-1]))
     default = zone_named(source.time_zone) if source.time_zone else None
     to_utc = partial(in_zone, zone=default) if default else None
-    if zone := None if is_utc else _zone_column(labels, cells):
-        names, is_zd = read_labels(cells.columns[zone.headers[0]]), _is_zd(zone)
-        to_utc = partial(by_row, names=names, is_zd=is_zd, default=default, ships=ships)
+    zone = None if is_utc else _zone_column(labels, cells)
+    if zone:
+        to_utc = partial(_by_row, zone=zone, cells=cells, default=default, ships=ships)
     times = parse_times(*columns, to_utc=to_utc, declared=source.date_order, borrowed=order)
     unzoned = [] if to_utc or has_offsets else headers
-    local = [header for header in unzoned if is_local_time(header, cells.columns[header])]
+    local = [header for header in unzoned if is_local_time(header, cells[header])]
     question = say("values.local_time", header=local[0]) if local else None
     return Clock(times, headers, zone, is_utc or bool(default), question)
 
 
 def _time_headers(labels: Labels, cells: Cells) -> list[str]:
-    headers = [labels[name].headers[0] for name in ("date", "time") if name in labels]
+    headers = [labels[name].header for name in ("date", "time") if name in labels]
     if len(headers) < 2:
         return headers
-    dates, times = (cells.columns[header] for header in headers)
+    dates, times = (cells[header] for header in headers)
     # A name that is only likely does not outrank dates that have their own times.
     if labels["time"].is_optional and share_matching(dates, r"[1-9]\d?:\d\d"):
         return headers[:1]
@@ -88,20 +89,21 @@ def _is_local(header: str) -> bool:
 
 
 def _zone_column(labels: Labels, cells: Cells) -> Reading | None:
-    if not (zone := labels.get("time_zone")) or zone.is_declared:
+    zone = labels.get("time_zone")
+    if not zone or zone.is_declared:
         return zone
-    names = read_labels(cells.columns[zone.headers[0]])
-    is_vague = zone.is_optional or words(zone.headers[0]) == ("zone",)  # perhaps an ECA
+    names = read_labels(cells[zone.header])
+    is_vague = zone.is_optional or words(zone.header) == ("zone",)  # perhaps an ECA
     return zone if (holds_zones(names) if is_vague else names.notna().any()) else None
 
 
 def _is_zd(zone: Reading) -> bool:
-    return bool({"zd", "description"} & {*([zone.unit] if zone.unit else words(zone.headers[0]))})
+    return not {"zd", "description"}.isdisjoint(words(zone.unit or zone.header))
 
 
 def against_longitude(zone: Reading, cells: Cells, longitude_deg: np.ndarray | float) -> Reading:
     """The zone's reading, with a question if its signs are those of the other hemisphere."""
-    texts, places = factorize(cells.columns[zone.headers[0]])
+    texts, places = factorize(cells[zone.header])
     named = (zone_in(text, _is_zd(zone)) for text in texts)
     hours = pd.to_timedelta([one and one.utcoffset(None) for one in named]).total_seconds() / 3600
     agreement = (hours[places] * longitude_deg)[abs(hours[places]) > 1]
@@ -112,17 +114,17 @@ def against_longitude(zone: Reading, cells: Cells, longitude_deg: np.ndarray | f
 def find_times(table: RawTable, free: list[str]) -> list[Reading]:
     """Where no header names the time: the only column of dates, with its times of day; or ask."""
     headers = [header for header in free if not OTHER_ROLE.intersection(words(header))]  # no ETA
-    cells = {h: own[:200] for h, own in table.texts(headers).items()}
+    cells = {header: column[:200] for header, column in table.read(headers).items()}
     if not (dated := [header for header in headers if _holds_dates(cells[header])]):
         return []
     written = [header for header in dated if _are_written(cells[header])]
-    first, choices = (written or dated)[0], "|".join(written or dated)
+    first = (written or dated)[0]
     question = None if len(written) == 1 else say("questions.time")
     has_times = share_matching(cells[first], r"\d:\d\d") > share_matching(cells[first], _MIDNIGHT)
     after = [] if has_times else headers[headers.index(first) + 1 :][:2]
     clocks = [Reading("time", (h,)) for h in after if share_matching(cells[h], _CLOCK) > 0.8]
     dates = Reading("date" if clocks else "time", (first,))
-    return [dates.asking(question, header=choices), *clocks[:1]]
+    return [dates.asking(question, header="|".join(written or dated)), *clocks[:1]]
 
 
 def _holds_dates(cells: pa.ChunkedArray) -> bool:
@@ -167,24 +169,23 @@ def holds_zones(names: pd.Categorical) -> bool:
     return sum(n for name, n in counts.items() if zone_in(name, False)) > 0.8 * counts.sum()
 
 
-def by_row(
-    local: np.ndarray, names: pd.Categorical, is_zd: bool, default: tzinfo | None, ships: np.ndarray
+def _by_row(
+    local: np.ndarray, zone: Reading, cells: Cells, default: tzinfo | None, ships: np.ndarray
 ) -> np.ndarray:
     """UTC by each row's zone. A blank has the `default`, or else keeps its ship's last zone."""
-    order, never = RowOrder(local, ships).order, np.datetime64("NaT", "us")
-    written = pd.Series(names[order], order)
-    written = written if default else written.groupby(ships[order]).ffill()
-    utc = in_zone(local, default).copy() if default else np.full(len(local), never)
-    for name, at in written.groupby(written, observed=True).groups.items():
-        utc[at] = in_zone(local[at], zone) if (zone := zone_in(name, is_zd)) else never
+    order = RowOrder(local, ships).order
+    names = pd.Series(read_labels(cells[zone.header])[order], order)
+    names = names if default else names.groupby(ships[order]).ffill()
+    utc = in_zone(local, default).copy() if default else np.full(len(local), NO_TIME)
+    for name, at in names.groupby(names, observed=True).groups.items():
+        named = zone_in(name, _is_zd(zone))
+        utc[at] = in_zone(local[at], named) if named else NO_TIME
     return utc
 
 
 def in_zone(local: np.ndarray, zone: tzinfo) -> np.ndarray:
-    index = pd.DatetimeIndex(local)
-    try:
+    localise = partial(pd.DatetimeIndex(local).tz_localize, zone, nonexistent="NaT")
+    with suppress(ValueError):
         # When clocks go back, only the order of the rows tells the repeated hour's halves apart.
-        aware = index.tz_localize(zone, ambiguous="infer", nonexistent="NaT")
-    except ValueError:
-        aware = index.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
-    return aware.tz_convert(None).to_numpy()
+        return localise(ambiguous="infer").tz_convert(None).to_numpy()
+    return localise(ambiguous="NaT").tz_convert(None).to_numpy()

@@ -9,16 +9,17 @@ from shaftpower_assets.columns import DURATIONS, FUEL_LEFT_OUT, GIVE_POWER, MEAS
 from shaftpower_assets.fuels import GRADES, UNKNOWN_GRADE
 from shaftpower_assets.intake.arrays import positive, typical
 from shaftpower_assets.intake.columns.reading import Reading
-from shaftpower_assets.intake.pace import LONGEST_REPORT, nearest
+from shaftpower_assets.intake.pace import LONGEST_REPORT, nearest, under_way
 from shaftpower_assets.intake.rows import Rows
 from shaftpower_assets.intake.values.cells import Values
-from shaftpower_assets.intake.values.fuel import FUEL_RATE, add_up, by_grade
+from shaftpower_assets.intake.values.fuel import FUEL_RATE, by_grade, summed
 from shaftpower_assets.messages import say
 from shaftpower_assets.settings.ship import Fuel
-from shaftpower_assets.units import HOUR, UNDER_WAY_KN
+from shaftpower_assets.units import HOUR
 
 POWER, _TORQUE, _ENERGY = GIVE_POWER
-_RPM, _CURRENT = "shaft_speed_rpm", "current_speed_ms"
+_RPM = "shaft_speed_rpm"
+_CURRENT = "current_speed_ms"
 _CURRENT_DIRECTIONS = {"current_towards_deg", "current_angle_deg"}
 
 
@@ -29,8 +30,8 @@ def without_spare_ingredients(readings: list[Reading], fill_gaps: bool) -> list[
     if not have & {*DURATIONS}:
         spare.add(_ENERGY)
     if not fill_gaps:
-        spare |= {"log_distance_nm"} if have & set(SPEEDS) else set()
-        spare |= set([way for way in GIVE_POWER if way in have - spare][1:])
+        spare.update([way for way in GIVE_POWER if way in have - spare][1:])
+        spare.update(["log_distance_nm"] if have & set(SPEEDS) else [])
     if have & _CURRENT_DIRECTIONS and _CURRENT in have:
         spare.add("following_current_ms")
     return [reading for reading in readings if reading.column not in spare]
@@ -42,7 +43,7 @@ def derive(values: Values, momentary: Sequence[str], doubts_hours: bool) -> Rows
     For the `momentary` columns, which may be one instant's reading, the period's mean comes first.
     `doubts_hours` keeps anything from being divided by them.
     """
-    have, notes = values.columns, values.notes
+    have = values.columns
     kept = (*MEASUREMENTS, "report_h", "distance_nm", FUEL_LEFT_OUT)
     columns = {name: have[name] for name in have if name in kept or ":" in name}
 
@@ -52,13 +53,15 @@ def derive(values: Values, momentary: Sequence[str], doubts_hours: bool) -> Rows
         is_derived = ~np.isnan(derived) & (np.isnan(measured) | is_better)
         columns[name] = np.where(is_derived, derived, measured)
         if note and is_derived.any():
-            notes.append(say(f"values.{note}"))
+            values.notes.append(say(f"values.{note}"))
 
     if "report_h" in have and (momentary or "period_h" not in have):
         fill("period_h", have["report_h"])
     hours = positive(columns["period_h"]) if "period_h" in columns and not doubts_hours else None
-    if have.keys() >= {_TORQUE, _RPM} and (shafts_kw := _from_torque(values)) is not None:
-        fill(POWER, shafts_kw, "from_torque")
+    torque, rpm = _by_shaft(values, _TORQUE), _by_shaft(values, _RPM)
+    if torque and len(torque) == len(rpm):
+        # P = 2π Q n / 60 in kW, with Q in kNm and n in rpm.
+        fill(POWER, np.multiply(torque, rpm).sum(axis=0) * np.pi / 30, "from_torque")
     if hours is not None:
         if _ENERGY in have:
             fill(POWER, have[_ENERGY] / hours, "from_work")
@@ -67,40 +70,39 @@ def derive(values: Values, momentary: Sequence[str], doubts_hours: bool) -> Rows
         for distance, speed in zip(("distance_nm", "log_distance_nm"), SPEEDS, strict=True):
             if distance in have and (momentary or values.speed_kn is None):
                 fill(speed, have[distance] / hours, "from_distance")
-    if is_signed := "following_current_ms" not in have and _is_signed_current(have):
-        notes.append(say("values.signed_current"))
-    if (along := have.get(_CURRENT if is_signed else "following_current_ms")) is not None:
+    along = have.get("following_current_ms")
+    if along is None and _is_signed_current(have):
+        along = have[_CURRENT]
+        values.notes.append(say("values.signed_current"))
+    if along is not None:
         columns[_CURRENT] = np.abs(along)
         columns["current_angle_deg"] = np.where(along < 0, 180.0, along * 0)
     if np.isnan(columns.get(POWER, np.nan)).all():
-        flows, amounts = ([*by_grade(have, name).values()] for name in (FUEL_RATE, "fuel_t"))
-        if amounts and not (flows or doubts_hours) and "period_h" not in columns:
-            hours = _hours_between(values)
-            notes += [] if hours is None else [say("values.no_hours")]
-        if flows:
-            columns[FUEL_RATE] = add_up(flows)
-        elif amounts and hours is not None:
-            columns[FUEL_RATE] = 1000 * add_up(amounts) / hours
+        if by_grade(have, FUEL_RATE):
+            columns[FUEL_RATE] = summed(have, FUEL_RATE)
+        elif by_grade(have, "fuel_t") and not doubts_hours:
+            hours = _hours_between(values) if hours is None else hours
+            if hours is not None:
+                columns[FUEL_RATE] = 1000 * summed(have, "fuel_t") / hours
+                values.notes += [] if "period_h" in columns else [say("values.no_hours")]
     return columns
 
 
-def _from_torque(values: Values) -> np.ndarray | None:
-    """P = 2π Q n / 60 in kW, shaft by shaft, with Q in kNm and n in rpm."""
-    shafts = [values.of(column)[0].headers for column in (_TORQUE, _RPM)]
-    torque, rpm = ([values.by_header[header] for header in headers] for headers in shafts)
-    return np.multiply(torque, rpm).sum(axis=0) * np.pi / 30 if len(torque) == len(rpm) else None
+def _by_shaft(values: Values, column: str) -> list[np.ndarray]:
+    headers = values.of(column)[0].headers if column in values.columns else ()
+    return [values.by_header[header] for header in headers]
 
 
 def _hours_between(values: Values) -> np.ndarray | None:
     """Distance over speed, else the time since the row before. A first row keeps the usual pace."""
-    rows, distance_nm, speed_kn = values.rows, values.columns.get("distance_nm"), values.speed_kn
+    rows = values.rows
     hours = np.where(rows.elapsed_h * HOUR <= LONGEST_REPORT, rows.elapsed_h, np.nan)
     if rows.is_log or abs(typical(hours) - 24) <= 1:
         is_first = rows.previous < 0
         is_first[rows.previous[np.abs(hours / rows.step_h - 1) > 0.05]] = False
         hours = np.where(is_first, rows.step_h, hours)
-    if distance_nm is not None and speed_kn is not None:
-        steamed = distance_nm / np.where(speed_kn > UNDER_WAY_KN, speed_kn, np.nan)
+    if "distance_nm" in values.columns and values.speed_kn is not None:
+        steamed = values.columns["distance_nm"] / under_way(values.speed_kn)
         hours = np.where(steamed > 0, steamed, hours)
     return None if np.isnan(hours).all() else hours
 
@@ -128,11 +130,12 @@ def power_from_fuel(rows: Rows, fuel: Fuel) -> np.ndarray:
 
     weighted, total = np.zeros((2, len(rows[FUEL_RATE])))
     for grade, own in (by_grade(rows, FUEL_RATE) or by_grade(rows, "fuel_t")).items():
-        amounts, worths = np.nan_to_num(own), np.array(worth(grade))
+        worths = np.array(worth(grade))
         if grade == UNKNOWN_GRADE and "fuel_type" in rows:
             codes, types = pd.factorize(rows["fuel_type"])
             worths = np.array([*map(worth, types), worths])[codes]
-        weighted, total = weighted + amounts * worths, total + amounts
+        weighted += np.nan_to_num(own) * worths
+        total += np.nan_to_num(own)
     energy = np.divide(weighted, total, out=np.ones(len(total)), where=total > 0)
     return 1000 * rows[FUEL_RATE] * energy / (fuel.sfoc_g_per_kwh or np.nan)
 
@@ -142,7 +145,8 @@ def align(values: Values) -> np.ndarray:
 
     Returns which rows have no purpose left. Tags that share most of their times stay as they are.
     """
-    rows, is_spent = values.rows, np.zeros(len(values.cells.lines), bool)
+    rows = values.rows
+    is_spent = np.zeros(len(rows.utc), bool)
     known = {name: ~np.isnan(own) for name, own in values.columns.items()}
     leader = POWER if POWER in known else max(known, key=lambda n: known[n].sum(), default="")
     times = rows.utc.view("int64")
@@ -151,7 +155,8 @@ def align(values: Values) -> np.ndarray:
         aligned = np.full(len(times), np.nan)
         for ship in np.unique(rows.ships):
             order = rows.order[rows.ships[rows.order] == ship]
-            wanted, given = order[known[leader][order]], order[known[name][order]]
+            wanted = order[known[leader][order]]
+            given = order[known[name][order]]
             given = given[np.diff(times[given], append=-1) != 0]
             places = nearest(times[wanted], times[given])
             aligned[wanted] = np.append(values.columns[name][given], np.nan)[places]

@@ -10,7 +10,7 @@ from shaftpower_assets.columns import FUEL
 from shaftpower_assets.fuels import UNKNOWN_GRADE
 from shaftpower_assets.intake.columns.fuel_headers import FuelHeader, fuel_header
 from shaftpower_assets.intake.columns.layouts import OVD
-from shaftpower_assets.intake.columns.reading import Reading
+from shaftpower_assets.intake.columns.reading import Reading, headers_of
 from shaftpower_assets.intake.inbox import Refused
 from shaftpower_assets.intake.rows import Rows, column
 from shaftpower_assets.messages import say
@@ -64,9 +64,9 @@ def counted_once(readings: Sequence[Reading], values: Rows) -> Rows:
     is_declared = readings[0].is_declared
     grades = [reading.grade_of(header) for reading in readings for header in reading.headers]
     if is_declared and readings[1:] and len({*grades} - {UNKNOWN_GRADE}) == len(grades):
-        return {header: values[header] for reading in readings for header in reading.headers}
-    apart = [r for r in readings if is_declared or r.basis == OVD.name]
-    together = [header for r in readings if r not in apart for header in r.headers]
+        return {header: values[header] for header in headers_of(readings)}
+    apart = [reading for reading in readings if is_declared or reading.basis == OVD.name]
+    together = headers_of(reading for reading in readings if reading not in apart)
     amounts: Rows = {}
     is_given = np.array(False)
     for headers in filter(None, [together, *(reading.headers for reading in apart)]):
@@ -79,12 +79,14 @@ def counted_once(readings: Sequence[Reading], values: Rows) -> Rows:
 
 def _without_totals(headers: Sequence[str], values: Rows, add_if_unclear: bool) -> Rows:
     """Each header's values, less what other headers already hold."""
-    said = {header: found for header in headers if (found := fuel_header(header))}
-    amounts: Rows = {}
-    if len(headers) == 1 or len(said) < len(headers):
+    senses = list(filter(None, map(fuel_header, headers)))
+    if len(headers) == 1 or len(senses) < len(headers):
         return {header: values[header] for header in headers}
+    said = dict(zip(headers, senses, strict=True))
+    amounts: Rows = {}
     for header in sorted(said, key=lambda header: _breadth(said[header])):
-        total, own = values[header], said[header]
+        total = values[header]
+        own = said[header]
         covered = [other for other in amounts if _could_include(own, said[other])]
         heavy = [other for other in covered if said[other].grade in _HEAVY]
         choices = [covered, heavy] if own.grade_word == "fo" else [covered]
@@ -133,7 +135,8 @@ def is_another_part(unread: np.ndarray, grades: Rows, rises: np.ndarray) -> bool
     """
     counted = add_up(list(grades.values()))
     is_counter = np.count_nonzero(rises > 0) > 2 + 9 * np.count_nonzero(rises < 0)
-    if is_counter or not (is_burnt := unread > 0).any():
+    is_burnt = unread > 0
+    if is_counter or not is_burnt.any():
         return False
     if UNKNOWN_GRADE in grades and np.any(grades[UNKNOWN_GRADE] > 0):
         # A figure for all grades together holds this one too, unless it is often the smaller.
@@ -144,7 +147,8 @@ def is_another_part(unread: np.ndarray, grades: Rows, rises: np.ndarray) -> bool
 def is_daily_rate(values: np.ndarray, hours: np.ndarray, speed_kn: np.ndarray) -> bool | None:
     """Whether short reports hold a whole day's figure. None if the rows cannot tell."""
     at_sea = (values > 0) & ~(speed_kn < AT_SEA_KN)
-    short, whole = at_sea & (hours > 0) & (hours < 18), at_sea & (hours > 22)
+    short = at_sea & (hours > 0) & (hours < 18)
+    whole = at_sea & (hours > 22)
     if not (short.any() and whole.any()):
         return None if short.any() else False
     as_rate = np.median(values[short]) / np.median(values[whole])
@@ -159,7 +163,8 @@ def with_grades_in_one_row(rows: pd.DataFrame) -> pd.DataFrame:
         return rows
     same = [name for name in rows if name not in (*names, "row", "fuel_type", FUEL_RATE)]
     is_part = rows.duplicated(same, keep=False) & ~rows.duplicated([*same, "fuel_type"], keep=False)
-    if not (is_part := is_part & rows["time"].notna() & rows["fuel_type"].notna()).any():
+    is_part &= rows["time"].notna() & rows["fuel_type"].notna()
+    if not is_part.any():
         return rows
     parts = rows[is_part]
     reports = parts.groupby(same, dropna=False, observed=True).ngroup()

@@ -47,7 +47,7 @@ def read_labels(cells: pa.ChunkedArray) -> pd.Categorical:
 
 def labels_of(readings: Mapping[str, Reading], cells: Cells, source: Source) -> dict[str, Any]:
     named = [r for r in readings.values() if r.column not in ("time", "date", "time_zone")]
-    read = {reading.column: read_labels(cells.columns[reading.headers[0]]) for reading in named}
+    read = {reading.column: read_labels(cells[reading.header]) for reading in named}
     renamed = f"{WHOLE_RECORD} (voyage)"  # or it would be taken for the results' whole record
     if "voyage" in read and renamed not in read["voyage"].categories:
         read["voyage"] = read["voyage"].rename_categories({WHOLE_RECORD: renamed})
@@ -56,7 +56,7 @@ def labels_of(readings: Mapping[str, Reading], cells: Cells, source: Source) -> 
             codes = {plain(code) for code in getattr(source, event)}
             read[f"is_{event}"] = types.isin([t for t in types.categories if plain(t) in codes])
     renamings: dict[str, Callable[[str], str | None]] = {
-        "loading": lambda text: _loading(plain(text), plain(readings["loading"].headers[0])),
+        "loading": lambda text: _loading(plain(text), plain(readings["loading"].header)),
         "fuel_type": grade_name,
         "call_purpose": call_purpose,
     }

@@ -14,7 +14,7 @@ from shaftpower_assets.intake.arrays import filled, typical
 from shaftpower_assets.intake.columns.fuel_headers import fuel_header, grade_within
 from shaftpower_assets.intake.columns.layouts import OVD, grade_header
 from shaftpower_assets.intake.columns.mapping import COUNTED
-from shaftpower_assets.intake.columns.reading import SETTINGS, Reading
+from shaftpower_assets.intake.columns.reading import SETTINGS, Reading, headers_of
 from shaftpower_assets.intake.formats.raw_table import Cells, share_matching
 from shaftpower_assets.intake.inbox import Refused
 from shaftpower_assets.intake.pace import RowOrder
@@ -33,7 +33,7 @@ _FIRST = (*SPEEDS, "report_h", "period_h", "fuel_density_kg_l")
 # More than any ship does in an hour: for time and turns outright, for distance by each knot, and
 # for work and fuel by each knot cubed (20 kW, at 200 g/kWh).
 _MOST_AN_HOUR = {"duration": 1.3, "count": 90_000, "distance": 2, "energy": 20, "mass": 0.004}
-_SPEED_EXPONENT = {"distance": 1, "energy": 3, "mass": 3}
+_EXPONENT = {"distance": 1, "energy": 3, "mass": 3}  # of the speed
 _SLOWEST_KN, _FAST_KN = 10, 20
 # So many steps in one direction are not chance.
 _CERTAIN_STEPS = 20
@@ -55,7 +55,7 @@ _TIDYING = (
 
 
 def read_values(cells: Cells, readings: list[Reading], source: Source, rows: RowOrder) -> Values:
-    values = Values(cells, [h for reading in readings for h in reading.headers], source, rows)
+    values = Values(cells, headers_of(readings), source, rows)
     _read_positions([reading for reading in readings if reading.column in POSITION], values)
     others = [reading for reading in readings if reading.column not in POSITION]
     for reading in sorted(others, key=lambda r: (*_FIRST, r.column).index(r.column)):
@@ -71,16 +71,16 @@ def read_values(cells: Cells, readings: list[Reading], source: Source, rows: Row
 def _read(reading: Reading, values: Values) -> Reading:
     """Add one reading's values. It comes back with any question."""
     for header in reading.headers:
-        is_minutes = reading.column in DURATIONS and header != reading.headers[0]
+        is_minutes = reading.column in DURATIONS and header != reading.header
+        unit = "min" if is_minutes else reading.unit
         try:
-            own = values.read(header, replace(reading, unit="min") if is_minutes else reading)
+            values.by_header[header] = values.read(replace(reading, headers=(header,), unit=unit))
         except Refused as error:
             if not reading.is_optional:
                 raise
             return reading.asking(say("questions.unreadable", cause=error.message))
-        if reading.column in COUNTED and not is_minutes:
-            reading, own = _per_period(reading, header, own, values)
-        values.by_header[header] = own
+        if reading.quantity in COUNTED and not is_minutes:
+            reading = _per_period(reading, header, values)
     if reading.column in FUEL:
         reading = _in_tonnes(reading, values)
     elif reading.basis == OVD.name:  # its template has columns for engines that are not fitted
@@ -99,22 +99,23 @@ def _in_tonnes(reading: Reading, values: Values) -> Reading:
     """Turn litres into tonnes, and a figure for 24 hours into the flow that it is."""
     if reading.unit in BY_VOLUME:
         logged = values.columns.get("fuel_density_kg_l") if len(reading.headers) == 1 else None
-        if (density := reading.density_kg_l or logged) is None:
+        density = reading.density_kg_l or logged
+        if density is None:
             return reading.asking(say("questions.density"), density_kg_l="<number>")
         values.by_header |= {h: values.by_header[h] * density for h in reading.headers}
     said = [fuel_header(header) for header in reading.headers]
     hours = values.columns.get("period_h", values.columns.get("report_h"))
-    if reading.basis == SETTINGS or hours is None or not all(s and s.says_a_day for s in said):
+    may_be_rate = reading.column in FLOW_OF and all(one and one.says_a_day for one in said)
+    if reading.basis == SETTINGS or hours is None or not may_be_rate:
         return reading
-    flow = FLOW_OF.get(reading.column)
     speed_kn = np.nan * hours if values.speed_kn is None else values.speed_kn
-    is_rate = bool(flow) and fuel.is_daily_rate(values.combined(reading), hours, speed_kn)
+    is_rate = fuel.is_daily_rate(values.combined(reading), hours, speed_kn)
     if is_rate is None:
         return reading.asking(say("questions.daily_rate"), unit="t|t/day")
-    if not (flow and is_rate):
+    if not is_rate:
         return reading
     values.by_header |= {h: values.by_header[h] * 1000 / 24 for h in reading.headers}
-    return replace(reading, column=flow, unit=f"{reading.unit}/day")
+    return replace(reading, column=FLOW_OF[reading.column], unit=f"{reading.unit}/day")
 
 
 def _add_wind_quarter(values: Values) -> None:
@@ -122,8 +123,9 @@ def _add_wind_quarter(values: Values) -> None:
     if values.of("wind_from_deg") or values.of("wind_angle_deg"):
         return
     for reading in values.of("wind_speed_ms")[:1]:
-        cells = values.cells.columns[reading.headers[0]]
-        if cells.type == pa.string() and not np.isnan(from_deg := quarters_deg(cells)).all():
+        cells = values.cells[reading.header]
+        from_deg = quarters_deg(cells) if cells.type == pa.string() else np.nan
+        if not np.isnan(from_deg).all():
             is_read = ~np.isnan(values.combined(reading))
             values.columns["wind_from_deg"] = np.where(is_read, from_deg, np.nan)
 
@@ -142,12 +144,12 @@ def _sum_fuel(column: str, values: Values) -> None:
         return
     parts = defaultdict(list)
     for header, tonnes in amounts.items():
-        named = grade_header(header, list(values.cells.columns))
+        named = grade_header(header, list(values.cells))
         if not named or any(reading.grade for reading in readings):
             parts[grades[header]].append(tonnes)
             continue
         name_of = grade_within if grades[header] == UNKNOWN_GRADE else grade_name
-        own = pd.Series(read_labels(values.cells.columns[named]), dtype="str")
+        own = pd.Series(read_labels(values.cells[named]), dtype="str")
         own = own.map(name_of, na_action="ignore").fillna(grades[header]).to_numpy()
         for grade in dict.fromkeys(own[~np.isnan(tonnes)]):
             parts[grade].append(np.where(own == grade, tonnes, np.nan))
@@ -158,50 +160,53 @@ def _sum_fuel(column: str, values: Values) -> None:
     values.columns |= fuel.as_stored(column, sums)
 
 
-def _per_period(
-    reading: Reading, header: str, own: np.ndarray, values: Values
-) -> tuple[Reading, np.ndarray]:
-    """A header's values, differenced if they are a counter's, and its reading with any question.
+def _per_period(reading: Reading, header: str, values: Values) -> Reading:
+    """Difference a header's values if they are a counter's. Its reading may get a question.
 
     A running total that is too short to show itself here is left to the cross-check.
     """
-    rows, quantity, speed_kn = values.rows, COLUMNS[reading.column].quantity, values.speed_kn
+    rows = values.rows
     if reading.counts == "period" or reading.question or not len(rows.order):
-        return reading, own
-    hours = np.full(len(own), step_h := rows.step_h)
-    if quantity == "duration":
+        return reading
+    own = values.by_header[header]
+    speed_kn = values.speed_kn
+    hours = np.full(len(own), rows.step_h)
+    if reading.quantity == "duration":
         hours = np.fmax(hours, rows.elapsed_h)
     elif stated := [values.columns[name] for name in DURATIONS if name in values.columns]:
-        hours = np.fmax(np.where(np.isnan(stated[-1]), hours, np.fmax.reduce(stated)), step_h / 24)
+        hours = np.where(np.isnan(stated[-1]), hours, np.fmax.reduce(stated))
+        hours = np.fmax(hours, rows.step_h / 24)
     # The most that each row's own amount could be, to which it is also about proportional.
     knots = np.fmax(_FAST_KN if speed_kn is None else speed_kn, _SLOWEST_KN)
-    scale = _MOST_AN_HOUR[quantity] * hours * knots ** _SPEED_EXPONENT.get(quantity, 0)
+    scale = _MOST_AN_HOUR[reading.quantity] * hours * knots ** _EXPONENT.get(reading.quantity, 0)
     # The meter of one grade, or of a boiler, may stand still at sea. The main engine's cannot.
     is_engines = reading.column == "fuel_t" and reading.grade_of(header) == UNKNOWN_GRADE
     must_move = is_engines and speed_kn is not None and typical(speed_kn) > UNDER_WAY_KN
     kind, is_sure = (reading.counts, True) if reading.counts else _kind(own, scale, rows, must_move)
-    if kind == "period" or (kind == "remaining" and quantity != "mass" and not reading.counts):
-        return reading, own
+    can_remain = reading.quantity == "mass" or reading.counts
+    if kind == "period" or (kind == "remaining" and not can_remain):
+        return reading
     if not is_sure:
-        return reading.asking(say(f"questions.{kind}"), counts=f"{kind}|period"), own
+        return reading.asking(say(f"questions.{kind}"), counts=f"{kind}|period")
     values.notes.append(say(f"values.{kind}", header=header))
-    return reading, _differenced(own, kind, scale, rows, np.fmax(hours, step_h))
+    values.by_header[header] = _differenced(own, kind, scale, rows, np.fmax(hours, rows.step_h))
+    return reading
 
 
 def _kind(
     values: np.ndarray, scale: np.ndarray, rows: RowOrder, must_move: bool
 ) -> tuple[str, bool]:
     """Whether values are of the `period`, a `running_total` or `remaining`; and if that is sure."""
-    steps, sizes, is_log = rows.change(values), values / scale, rows.is_log
+    steps = rows.change(values)
     rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
-    is_oversize = 2 * np.count_nonzero(sizes > 1) > np.count_nonzero(sizes > 0)
-    if not rises + falls:
-        return "running_total" if is_oversize and is_log and not must_move else "period", True
-    moves, share = max(rises, falls), max(rises, falls) / (rises + falls)
+    is_oversize = 2 * np.count_nonzero(values > scale) > np.count_nonzero(values > 0)
+    if not (moves := max(rises, falls)):
+        return "running_total" if is_oversize and rows.is_log and not must_move else "period", True
+    share = moves / (rises + falls)
     kind, is_move = ("running_total", steps > 0) if rises > falls else ("remaining", steps < 0)
     step = float(np.median(np.abs(steps / scale)[is_move]))
-    if is_oversize and step <= 1 and share >= 0.8 and (moves > 1 or is_log):
-        return kind, moves > 3 or is_log
+    if is_oversize and step <= 1 and share >= 0.8 and (moves > 1 or rows.is_log):
+        return kind, moves > 3 or rows.is_log
     # A ship that steadily speeds up or slows down is no counter.
     along = (rows.change(scale) * steps)[is_move]
     if moves >= _CERTAIN_STEPS and share >= 0.85 and np.sum(along > 0) <= 9 * np.sum(along < 0):
@@ -246,14 +251,14 @@ def _read_positions(readings: list[Reading], values: Values) -> None:
         elif len(known) >= ENOUGH and is_whole and not has_side:
             reading = reading.asking(say("questions.whole_degrees"))
         values.readings.append(replace(reading, is_optional=True))
-        values.by_header[reading.headers[0]] = values.finish(degrees, reading.headers[0], reading)
+        values.by_header[reading.header] = values.finish(degrees, reading)
     if not any(reading.question for reading in values.readings):
-        values.columns |= {r.column: values.by_header[r.headers[0]] for r in readings}
+        values.columns |= {r.column: values.by_header[r.header] for r in readings}
 
 
 def _degrees(cells: Cells, reading: Reading) -> tuple[np.ndarray, bool, bool]:
     """Degrees, infinite if unreadable; whether they name a hemisphere, and are in pieces."""
-    first, *rest = (cells.columns[header] for header in reading.headers)
+    first, *rest = (cells[header] for header in reading.headers)
     if first.type != pa.string():
         return first.to_numpy(), False, False
     # Decimal degrees have no minutes, so numbers beside them are something else.
@@ -271,7 +276,8 @@ def _degrees(cells: Cells, reading: Reading) -> tuple[np.ndarray, bool, bool]:
     values = np.where(is_negative, -1, 1) * (degrees + minutes / 60 + seconds / 3600)
     is_sound = (np.maximum(minutes, seconds) <= 60) & ((degrees % 1 == 0) | (minutes == 0))
     is_sound &= np.array(found.is_valid()) & np.isin(side, ["", positive, negative])
-    if has_side := bool(np.any(side != "")):
+    has_side = bool(np.any(side != ""))
+    if has_side:
         codes = COLUMNS[reading.column].missing_codes
         is_sound &= (side != "") | is_negative | np.isin(values, codes)
     is_blank = pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(first)), pa.array(BLANKS)).to_numpy()

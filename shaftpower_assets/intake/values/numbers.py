@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil.parser import parse
 
-from shaftpower_assets.columns import COLUMNS
 from shaftpower_assets.intake.columns.reading import Reading
 from shaftpower_assets.intake.columns.units import unit_named
 from shaftpower_assets.intake.columns.words import word_set
@@ -26,7 +25,7 @@ _POINT_DEGREES = {name: 22.5 * step for step, name in enumerate(_COMPASS.split()
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _OTHER_MARK = {".": ",", ",": "."}
 # Numbers in which a mark cannot be separating thousands.
-_SHOWS_DECIMAL = {
+_DECIMAL = {
     mark: rf"\d[{mark}](\d\d?|\d{{4,}})(\D*$|[eE])|^\D*(0|\d{{4,}})[{mark}]\d"
     rf"|[{other}]\d{{3}}[{mark}]\d|[{other}]\d{{3}}[{other}]\d{{3}}"
     for mark, other in _OTHER_MARK.items()
@@ -51,18 +50,17 @@ _AS_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|\d\d?[-. ]+
 
 def decimal_marks(columns: Iterable[pa.ChunkedArray]) -> set[str]:
     """The decimal marks that these cells prove to be in use."""
-    return {
-        mark
-        for cells in columns
-        for mark in ".,"
-        if cells.type == pa.string()
-        and pc.any(pc.match_substring(cells, mark)).as_py()
-        and pc.any(pc.match_substring_regex(cells.unique(), _SHOWS_DECIMAL[mark])).as_py()
-    }
+    texts = [cells for cells in columns if cells.type == pa.string()]
+    return {mark for mark in ".," if any(_shows_decimal(cells, mark) for cells in texts)}
+
+
+def _shows_decimal(cells: pa.ChunkedArray, mark: str) -> bool:
+    has_mark = pc.any(pc.match_substring(cells, mark)).as_py()  # far quicker than the pattern
+    return has_mark and pc.any(pc.match_substring_regex(cells.unique(), _DECIMAL[mark])).as_py()
 
 
 def parse_numbers(
-    cells: pa.ChunkedArray, header: str, reading: Reading, file_marks: set[str], missing: set[str]
+    cells: pa.ChunkedArray, reading: Reading, file_marks: set[str], blanks: set[str]
 ) -> np.ndarray:
     """A column's values: NaN where blank, and infinite where a cell holds no number."""
     if cells.type != pa.string():
@@ -77,31 +75,31 @@ def parse_numbers(
     values = pc.if_else(is_plain, simple, "nan").cast(pa.float64()).to_numpy().copy()
     odd = np.flatnonzero(np.isnan(values))
     for place, text in zip(odd, texts.take(odd).to_pylist(), strict=True):
-        if text.casefold() not in BLANKS and text.casefold() not in missing:
-            values[place] = np.nan_to_num(_parse_odd(text, header, reading, marks), nan=np.inf)
+        if text.casefold() not in blanks:
+            values[place] = np.nan_to_num(_parse_odd(text, reading, marks), nan=np.inf)
     return values[encoded.indices.to_numpy()]
 
 
-def _parse_odd(text: str, header: str, reading: Reading, marks: set[str]) -> float:
-    quantity = COLUMNS[reading.column].quantity
+def _parse_odd(text: str, reading: Reading, marks: set[str]) -> float:
+    """A cell that is no plain number, or NaN."""
+    quantity = reading.quantity
     cleaned = unicodedata.normalize("NFKC", text).replace("−", "-")
     if quantity == "direction" and cleaned.casefold() in _POINT_DEGREES:
         degrees = _POINT_DEGREES[cleaned.casefold()]
         return {"points": degrees / 22.5, "deg": degrees}.get(reading.unit, np.nan)
-    if quantity == "duration" and (hours := duration_h(cleaned)) is not None:
+    hours = duration_h(cleaned) if quantity == "duration" else None
+    if hours is not None:
         return hours / (UNITS[quantity].get(reading.unit) or np.nan)
     if quantity in ("wind speed", "wave height", "flow speed"):
         ends = estimate(cleaned, is_scale=reading.unit in ("beaufort", "douglas"))
         if ends != [cleaned]:
-            return float(np.mean([_parse_odd(end, header, reading, marks) for end in ends]))
+            return float(np.mean([_parse_odd(end, reading, marks) for end in ends]))
     cleaned = re.sub(r"^\((.*)\)$|^(.*\d)-$", lambda found: f"-{found[1] or found[2]}", cleaned)
     number = re.fullmatch(r"([-+]?\d[\d.,'’ ]*?)\s*([^\d.,]*)", cleaned)
-    if not number:
+    if not number or (number[2] and not unit_named(number[2], quantity)):
         return np.nan
-    if number[2] and (unit := unit_named(number[2], quantity)) != reading.unit:
-        if unit:
-            raise Refused(say("values.two_units", header=header, cell=text, unit=reading.unit))
-        return np.nan
+    if number[2] and unit_named(number[2], quantity) != reading.unit:
+        raise Refused(say("values.two_units", header=reading.header, cell=text, unit=reading.unit))
     digits = re.sub(r"['’ ](?=\d{3}(\D|$))", "", number[1])
     by_mark = {
         mark: float(digits.replace(other, "").replace(mark, "."))
@@ -111,7 +109,7 @@ def _parse_odd(text: str, header: str, reading: Reading, marks: set[str]) -> flo
     # One cell may be typed with the other mark, such as 12,5 among 12.4 and 12.6.
     values = {by_mark[mark] for mark in marks & by_mark.keys() or by_mark}
     if len(values) > 1:
-        raise Refused(say("values.decimal_mark", header=header, cell=text))
+        raise Refused(say("values.decimal_mark", header=reading.header, cell=text))
     return min(values, default=np.nan)
 
 
@@ -134,7 +132,8 @@ def quarters_deg(cells: pa.ChunkedArray) -> np.ndarray:
 def duration_h(text: str) -> float | None:
     # Saved as text, Excel's 24:00 is the first day of 1900.
     text = re.sub(r"^(0?1[-/.]0?1[-/.]1900|1900-01-01) *", "1d ", text.casefold()).strip()
-    if not (found := _CLOCK.fullmatch(text) or _SPELT.fullmatch(text)) or not found.lastgroup:
+    found = _CLOCK.fullmatch(text) or _SPELT.fullmatch(text)
+    if not found or not found.lastgroup:
         return None
     parts = found.groupdict("0")
     return sum(float(parts[name].replace(",", ".")) * hours for name, hours in _HOURS_IN.items())
@@ -147,8 +146,9 @@ def estimate(text: str, is_scale: bool) -> list[str]:
         return ["0"]
     if is_scale:
         with suppress(ValueError):
-            if _AS_DATE.fullmatch(lower) and abs((day := parse(lower)).day - day.month) == 1:
-                return [str(day.day), str(day.month)]
+            date = parse(lower) if _AS_DATE.fullmatch(lower) else None
+            if date and abs(date.day - date.month) == 1:
+                return [str(date.day), str(date.month)]
         # `NE 4`, `BF 4`, `F4`, `force 4`.
         lower = re.sub(r"^([nsew]{1,3}(ly)?|var\w*)?[ /x-]*(bft?|b|f|force)? ?(?=\d)", "", lower)
     # Off a scale, 1/2 may be a half.

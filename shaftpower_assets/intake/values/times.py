@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
@@ -19,7 +19,8 @@ from shaftpower_assets.settings.sources import DateOrder
 from shaftpower_assets.units import DAY, HOUR
 
 SECOND = HOUR // 3600
-_EPOCH = date(1970, 1, 1)
+NO_TIME = np.datetime64("NaT", "us")
+_EPOCH = datetime(1970, 1, 1)
 _EXCEL_DAYS_TO_EPOCH = 25_569
 _EARLIEST, _LATEST = np.datetime64("1980-01-01"), np.datetime64("2100-01-01")
 # So few dates against the others' order are typing errors, not a second convention.
@@ -80,8 +81,8 @@ def parse_times(
     order = declared or shown or borrowed
     if example and not (order or fault):
         # The order that keeps the dates closest together is the likelier.
-        spans = {o: np.nanstd([_parse_day(day, o) for day in days]) for o in _ORDERS}
-        order, fault = min(spans, key=spans.__getitem__), say("values.date_order", example=example)
+        order = min(_ORDERS, key=lambda trial: np.nanstd([_parse_day(day, trial) for day in days]))
+        fault = say("values.date_order", example=example)
     midnights = np.array([_parse_day(day, order) for day in days], float)[day_rows]
     clock = np.array([_parse_clock(text) for text in hours], float).reshape(-1, 2)
     dates_only = not any(hours) and not np.any(midnights % DAY > 0)
@@ -115,23 +116,24 @@ def _order_shown(
     days: list[str], rows: np.ndarray, declared: DateOrder | None
 ) -> tuple[DateOrder | None, str, Message | None]:
     """The order that the dates prove, one date that could be read either way, and any conflict."""
-    weights, examples = Counter[DateOrder | None](), dict[DateOrder | None, str]()
-    firsts, short_years = set(), set()
-    for day, count in zip(days, rows, strict=True):
-        found = _NUMERIC_DATE.fullmatch(day)
-        if not found or len(found[1]) == 4 or declared == "year_first":
-            continue
-        firsts.add(first := int(found[1]))
-        short_years |= {found[3]} if len(found[3]) < 4 else set()
-        low, high = sorted((first, int(found[2])))
-        if low <= 12 and low < high <= 31:
-            proved = None if high <= 12 else _ORDERS[first == low]
-            weights[proved] += count
-            examples.setdefault(proved, day)
-    order = declared or max(_ORDERS, key=weights.__getitem__)
-    if not declared and len(short_years) > max(len(firsts), 2):
+    if declared == "year_first":
+        return None, "", None
+    matches = zip(map(_NUMERIC_DATE.fullmatch, days), rows, strict=True)
+    dates = {found: count for found, count in matches if found and len(found[1]) < 4}
+    short_years = {found[3] for found in dates if len(found[3]) < 4}
+    if not declared and len(short_years) > max(len({int(found[1]) for found in dates}), 2):
         return None, "", say("values.year_first")
-    if weights[other := _ORDERS[order == "day_first"]] > _STRAY_SHARE * weights[order]:
+    weights = Counter[DateOrder | None]()  # the rows that prove each order, or neither
+    examples: dict[DateOrder | None, str] = {}
+    for found, count in dates.items():
+        low, high = sorted(map(int, found.group(1, 2)))
+        if low <= 12 and low < high <= 31:
+            proved = None if high <= 12 else _ORDERS[int(found[1]) == low]
+            weights[proved] += count
+            examples.setdefault(proved, found[0])
+    order: DateOrder = declared or max(_ORDERS, key=weights.__getitem__)
+    other = _ORDERS[order == "day_first"]
+    if weights[other] > _STRAY_SHARE * weights[order]:
         code = "values.other_order" if declared else "values.mixed_order"
         return None, "", say(code, example=examples[other], shown=other, order=order)
     return (order if weights[order] else None), examples.get(None, ""), None
@@ -142,7 +144,7 @@ def _parse_day(text: str, order: DateOrder | None) -> float:
     if found := _EPOCH_TIME.fullmatch(text):
         return round(float(text) * 10.0 ** (16 - max(len(found[1]), 10)))
     if re.fullmatch(r"6\d{17}", text):  # .NET's ticks: 100 ns each, from the year 1
-        return int(text) // 10 - (_EPOCH - date.min).days * DAY
+        return int(text) // 10 - (_EPOCH - datetime.min).days * DAY
     if re.fullmatch(r"\d{5}([.,]\d*)?", text):
         return round((float(text.replace(",", ".")) - _EXCEL_DAYS_TO_EPOCH) * 86_400) * SECOND
     with suppress(ValueError, OverflowError):
@@ -152,20 +154,22 @@ def _parse_day(text: str, order: DateOrder | None) -> float:
                 year, day = day, year
             elif order == "month_first":
                 day, month = month, day
-            return (date(year + 2000 * (year < 100), month, day) - _EPOCH).days * DAY
+            return (datetime(year + 2000 * (year < 100), month, day) - _EPOCH).days * DAY
         if re.fullmatch(r"\d{8}(\d{4}|\d{6})?|.*[A-Za-z]{3}.*", text) and len(text) < 40:
             # Two defaults expose a text, such as "March", that leaves part of the date out.
             defaults = (datetime(2001, 1, 1), datetime(2002, 2, 2))
             one, other = (parser.parse(text, default=day, ignoretz=True) for day in defaults)
             if one == other:
-                return (one - datetime(1970, 1, 1)).total_seconds() * SECOND
+                return (one - _EPOCH).total_seconds() * SECOND
     return np.nan
 
 
 @lru_cache(maxsize=86_400)  # a log's files repeat their times of day
 def _parse_clock(text: str) -> tuple[float, float]:
     """Microseconds since midnight, and the offset from UTC if the text gives one."""
-    text = "24:00" if _EXCEL_24_00.fullmatch(text) else "12:00" if text.lower() == "noon" else text
+    if _EXCEL_24_00.fullmatch(text):
+        return DAY, np.nan
+    text = "12:00" if text.lower() == "noon" else text
     if _SHARE_OF_DAY.fullmatch(text):
         return round(float(text or 0) * 86_400) * SECOND, np.nan
     if not (found := _CLOCK.fullmatch(text)):
@@ -184,5 +188,4 @@ def _parse_clock(text: str) -> tuple[float, float]:
 
 def _plausible(instants: np.ndarray) -> np.ndarray:
     """Loggers whose clock was reset write 1970 or 1900."""
-    inside = (instants >= _EARLIEST) & (instants < _LATEST)
-    return np.where(inside, instants, np.datetime64("NaT", "us"))
+    return np.where((instants >= _EARLIEST) & (instants < _LATEST), instants, NO_TIME)

@@ -12,7 +12,7 @@ from shaftpower_assets.columns import COLUMNS, FUEL, KIN, OFF_THE_BOW, POWER, SP
 from shaftpower_assets.intake.columns import lookalikes
 from shaftpower_assets.intake.columns.fuel_headers import fuel_header
 from shaftpower_assets.intake.columns.headers import meaning, written_unit
-from shaftpower_assets.intake.columns.reading import Reading
+from shaftpower_assets.intake.columns.reading import Reading, headers_of
 from shaftpower_assets.intake.columns.units import unit_named
 from shaftpower_assets.intake.columns.words import words
 from shaftpower_assets.intake.formats.raw_table import RawTable
@@ -23,7 +23,8 @@ from shaftpower_assets.intake.values.clocks import Clock, holds_zones
 from shaftpower_assets.intake.values.labels import read_labels
 from shaftpower_assets.messages import say
 
-_MOST_CHOICES, _MOST_PARTS = 3, 12
+_MOST_CHOICES = 3
+_MOST_PARTS = 12
 _REVISIONS = {"revision", "rev", "version", "status", "corrected", "correction", "amended"}
 _LEAST_SHARED_TIMES = 3
 
@@ -51,7 +52,7 @@ def _may_matter(header: str, column: str, have: dict[str, Reading]) -> bool:
         shafts = {""} if read.is_declared else set(map(lookalikes.shaft_of, read.headers))
         return "" not in shafts and lookalikes.shaft_of(header) not in {"", *shafts}
     if column == "period_h":
-        is_vague = not read or (not read.is_declared and words(read.headers[0]) == ("hours",))
+        is_vague = not read or (not read.is_declared and words(read.header) == ("hours",))
         return is_vague and not (POWER in have and have.keys() & set(SPEEDS))
     if column in FUEL:
         return bool(fuel_header(header) or have.keys().isdisjoint(FUEL)) and not meaning(header)
@@ -65,14 +66,14 @@ def weigh_unread(suspects: dict[str, list[str]], values: Values, clock: Clock) -
     """
 
     def bears_out(header: str, column: str) -> bool:
-        cells = values.cells.columns[header]
+        cells = values.cells[header]
         if column == "time_zone":
             return not clock.is_zone_known and holds_zones(read_labels(cells))
         if column == "vessel":
             return 1 < len(read_labels(cells).categories) <= max(2, len(cells) // 2)
         own = np.ones(len(cells))
         with suppress(Refused):
-            own = values.read(header, Reading(column, (header,), _unit(header, column)))
+            own = values.read(Reading(column, (header,), _unit(header, column)))
         return bool(np.any(own > 0)) and _adds_something(own, column, values)
 
     for column, headers in suspects.items():
@@ -98,7 +99,7 @@ def _adds_something(own: np.ndarray, column: str, values: Values) -> bool:
 
 def _question(column: str, likely: list[str], read: list[Reading]) -> Reading:
     """It offers the headers as parts to add up, or as alternatives."""
-    used = [header for reading in read for header in reading.headers]
+    used = headers_of(read)
     asked = Reading(column, (likely[0],), read[0].unit if read else _unit(likely[0], column))
     if COLUMNS[column].is_label:
         return asked.asking(say(f"questions.{column}"), header="|".join(likely))
@@ -118,7 +119,8 @@ def _question(column: str, likely: list[str], read: list[Reading]) -> Reading:
 
 def ship_column(table: RawTable, free: list[str], values: Values) -> list[Reading]:
     """A question about the unread header that sorts rows of equal times into parallel records."""
-    rows, times = values.rows, values.rows.utc[values.rows.order]
+    rows = values.rows
+    times = rows.utc[rows.order]
     is_named = rows.ships.max(initial=0) > 0
     if is_named or not free or np.count_nonzero(times[1:] == times[:-1]) < _LEAST_SHARED_TIMES:
         return []
@@ -128,7 +130,7 @@ def ship_column(table: RawTable, free: list[str], values: Values) -> list[Readin
     if versions["time"][is_shared].nunique() < _LEAST_SHARED_TIMES:
         return []
     most_at_once = versions["time"].value_counts().max()
-    for header, cells in table.texts(headers).items():
+    for header, cells in table.read(headers).items():
         ships = versions[["time"]].assign(ship=read_labels(cells).codes[versions.index])
         # A sister goes on reporting beside the others, where a port's name comes and goes.
         beside_another = pd.Series(is_shared).groupby(ships["ship"].to_numpy()).mean()
