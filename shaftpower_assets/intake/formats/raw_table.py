@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import UserDict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -44,6 +44,11 @@ class RawTable:
         """The headers to keep as text, and those that may be parsed as numbers."""
         as_text = dict.fromkeys(numbers, False) | dict.fromkeys(texts, True)
         return self.reader(as_text) if as_text else Cells({}, np.arange(0))
+
+    def read_beside(self, cells: Cells, texts: Sequence[str]) -> Mapping[str, pa.ChunkedArray]:
+        """More columns for the rows of `cells`. There are none where a tag's repeats add rows."""
+        more = self.read(texts)
+        return more if np.array_equal(more.lines, cells.lines) else {}
 
     def other_headers(self, used: Collection[str]) -> list[str]:
         """Those that are neither used nor blank."""

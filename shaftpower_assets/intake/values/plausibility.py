@@ -92,7 +92,7 @@ def _twin(column: str, values: Values, file: OpenFile, free: list[str]) -> str |
     others = [values.columns[name] for name in SPEEDS if name != column and name in values.columns]
     if column not in SPEEDS or not others:
         return None
-    cells = file.table.read(free)
+    cells = file.table.read_beside(values.cells, free)
     ratios = {h: typical(rough_numbers(cells[h]) / under_way(others[0])) for h in cells}
     return next((header for header, ratio in ratios.items() if abs(ratio - 1) < 0.1), None)
 

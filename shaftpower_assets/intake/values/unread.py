@@ -130,7 +130,7 @@ def ship_column(table: RawTable, free: list[str], values: Values) -> list[Readin
     if versions["time"][is_shared].nunique() < _LEAST_SHARED_TIMES:
         return []
     most_at_once = versions["time"].value_counts().max()
-    for header, cells in table.read(headers).items():
+    for header, cells in table.read_beside(values.cells, headers).items():
         ships = versions[["time"]].assign(ship=read_labels(cells).codes[versions.index])
         # A sister goes on reporting beside the others, where a port's name comes and goes.
         beside_another = pd.Series(is_shared).groupby(ships["ship"].to_numpy()).mean()

@@ -266,6 +266,15 @@ def test_a_tag_given_again_is_a_correction_with_a_finding(inbox):
     assert inbox.findings()[["value", "rule"]].to_numpy().tolist() == [["700", "corrected"]]
 
 
+def test_several_corrections_beside_a_tag_that_is_not_read(inbox):
+    rows = by_tag(["time", "tag", "value"], ["SOG", "Power"])
+    slips = [[day, "Power", 700] for day in DAYS]
+    unread = [[day, "Oil pressure", 3] for day in DAYS]
+    inbox.put("ship/a.csv", as_csv([rows[0], *slips, *unread, *rows[1:]]))
+    assert_reports(inbox.rows().assign(problem=""))
+    assert inbox.findings()["rule"].tolist() == ["corrected"] * 3
+
+
 @pytest.mark.parametrize("style", ["[h]:mm", "h:mm", "[hh]:mm:ss"])
 def test_excels_durations_and_24_00(tmp_path, style):
     book = openpyxl.Workbook()
