@@ -80,7 +80,7 @@ def draft_settings(paths: Sequence[Path]) -> Draft:
     by_headers: dict[str, _Group] = {}
     for path in paths:
         try:
-            _take(path, by_headers, draft)
+            _add_file(path, by_headers, draft)
         except Refused as error:
             draft.refusals[path] = error.message
             draft.comment(say("init.not_read", file=path.name, cause=error.message))
@@ -103,7 +103,7 @@ def draft_settings(paths: Sequence[Path]) -> Draft:
     return draft
 
 
-def _take(path: Path, groups: dict[str, _Group], draft: Draft) -> None:
+def _add_file(path: Path, groups: dict[str, _Group], draft: Draft) -> None:
     if holds_grid(path):
         survey(path)
         draft.grids.append(path)

@@ -162,9 +162,9 @@ class FolderReader:
         # A row too broken to name its ship is reported with the ship of the row above.
         owners = rows["vessel"].where(rows["vessel"].isin(ships)).ffill().bfill()
         extracts = []
-        for ship, own in rows.groupby(owners, observed=True):
-            findings = read.findings[read.findings["row"].isin(own["row"])]
-            share = replace(read, rows=own, findings=findings)
+        for ship, ship_rows in rows.groupby(owners, observed=True):
+            findings = read.findings[read.findings["row"].isin(ship_rows["row"])]
+            share = replace(read, rows=ship_rows, findings=findings)
             extracts.append(self.store.add(fingerprint(key, ship), ship, share))
         return extracts
 

@@ -10,12 +10,12 @@ from shaftpower_assets.intake.columns.mapping import map_headers
 from shaftpower_assets.intake.columns.reading import Reading, as_toml, headers_of
 from shaftpower_assets.intake.opening import OpenFile
 from shaftpower_assets.intake.pace import RowOrder
-from shaftpower_assets.intake.values.clocks import Labels, against_longitude, find_times, read_clock
-from shaftpower_assets.intake.values.derivation import without_spare_ingredients
+from shaftpower_assets.intake.values.clocks import Labels, check_zone_signs, find_times, read_clock
+from shaftpower_assets.intake.values.derivation import without_redundant
 from shaftpower_assets.intake.values.labels import labels_of
 from shaftpower_assets.intake.values.measurements import read_values
 from shaftpower_assets.intake.values.plausibility import ask_about_misreadings
-from shaftpower_assets.intake.values.unread import ship_column, suspects_among, weigh_unread
+from shaftpower_assets.intake.values.unread import ask_about, ship_column, suspects_among
 from shaftpower_assets.messages import say
 from shaftpower_assets.settings.sources import DateOrder
 
@@ -38,7 +38,7 @@ class Inspection:
         is_timed = any(reading.column in ("time", "date") for reading in mapped)
         times = [] if is_timed else find_times(file.table, free)
         suspects = suspects_among(free, mapped + times)
-        readings = without_spare_ingredients(mapped + times, fill_gaps=bool(file.layout.momentary))
+        readings = without_redundant(mapped + times, fill_gaps=bool(file.layout.momentary))
         labels = {r.column: r for r in reversed(readings) if COLUMNS[r.column].is_label}
         readings = [reading for reading in readings if reading.column not in labels]
 
@@ -64,7 +64,7 @@ class Inspection:
     def _ask(self, labels: Labels, suspects: dict[str, list[str]], free: list[str]) -> None:
         """Add the questions that take several columns to see, and sort them all."""
         values = self.values
-        self.unread = list(weigh_unread(suspects, values, self.clock))
+        self.unread = list(ask_about(suspects, values, self.clock))
         if not any(reading.column == "vessel" for reading in self.unread):
             self.unread += ship_column(self.file.table, free, values)
         ask_about_misreadings(values, self.file, free)
@@ -74,7 +74,7 @@ class Inspection:
         used = [labels[name] for name in COLUMNS if name in labels and name != "time_zone"]
         if self.clock.zone:
             longitude_deg = values.columns.get("longitude_deg", 0)
-            used.append(against_longitude(self.clock.zone, values.cells, longitude_deg))
+            used.append(check_zone_signs(self.clock.zone, values.cells, longitude_deg))
         self.readings: list[Reading] = used + values.readings
         asked = [reading for reading in self.readings + self.unread if reading.question]
         self.questions = [reading for reading in asked if not reading.is_optional]

@@ -38,9 +38,9 @@ def read_legs(content: bytes) -> tuple[pd.DataFrame, list[Message]]:
     table.refuse((orders == 0).any(axis=1) & ~(orders > 0).any(axis=1), "plan.zero_order")
     if legs.empty:
         raise Refused(say("plan.no_legs"))
-    is_called_sum = legs.filter(LABELS).apply(lambda own: own.str.contains(_SUM_WORD)).any(axis=1)
-    sums = _sum_rows(legs, is_called_sum.tolist())
-    is_wrong_sum = is_called_sum & orders.isna().all(axis=1) & ~legs.index.isin(sums)
+    says_sum = legs.filter(LABELS).apply(lambda text: text.str.contains(_SUM_WORD)).any(axis=1)
+    sums = _sum_rows(legs, says_sum.tolist())
+    is_wrong_sum = says_sum & orders.isna().all(axis=1) & ~legs.index.isin(sums)
     table.refuse(is_wrong_sum, "plan.wrong_sum")
     notes = [say("plan.sum_row", rows=[shown_row(line) for line in sums])] if sums else []
     notes += [say("plan.unused_columns", headers=table.unused)] if table.unused else []

@@ -22,7 +22,7 @@ class OpenFile:
     ) -> None:
         """`expected` are headers besides the vocabulary's by which the header row is known."""
         candidates = sources_for(name, sources)
-        named = (h for own in candidates.values() for h in (*own.headers, *(own.tags or ())))
+        named = (h for entry in candidates.values() for h in (*entry.headers, *(entry.tags or ())))
         knows = cache(partial(_knows, set(map(plain, (*expected, *named))) - {""}))
         own_first = sorted(candidates.values(), key=lambda source: source.inherited)
         table = open_table(content, knows, next((s.sheets for s in own_first if s.sheets), ()))

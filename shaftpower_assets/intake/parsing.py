@@ -17,7 +17,7 @@ from shaftpower_assets.intake.inspection import Inspection
 from shaftpower_assets.intake.quality.dates import FUTURE_MARGIN, far_from_the_rest
 from shaftpower_assets.intake.quality.flags import gather, listed
 from shaftpower_assets.intake.rows import Rows, as_arrays, microseconds, moment_of
-from shaftpower_assets.intake.values.derivation import align, derive
+from shaftpower_assets.intake.values.derivation import align_tags, derive
 from shaftpower_assets.intake.values.fuel import FUEL_RATE, by_grade, with_grades_in_one_row
 from shaftpower_assets.intake.values.plausibility import negative_columns
 from shaftpower_assets.messages import Message, say
@@ -51,11 +51,11 @@ def parse(found: Inspection) -> FileRows:
     unsettled = [found.clock.question, asked, times.fault if times.needs_order else None]
     if faults := [*obstacles(found), *filter(None, unsettled)]:
         raise Refused(together(faults))
-    is_spent = found.file.table.has_tags and align(found.values)
+    is_merged = found.file.table.has_tags and align_tags(found.values)
     doubts_hours = any(doubt.column == "period_h" for doubt in found.doubts)
     columns = found.labels | derive(found.values, found.file.layout.momentary, doubts_hours)
     place = {"row": found.values.cells.lines, "time": pd.DatetimeIndex(times.utc, tz="UTC")}
-    rows, findings = _with_findings(pd.DataFrame(place | columns, copy=False), found, is_spent)
+    rows, findings = _with_findings(pd.DataFrame(place | columns, copy=False), found, is_merged)
     if rows.empty:
         raise Refused(say("reading.no_rows"))
     if rows["time"].isna().mean() > 0.5:
@@ -72,8 +72,8 @@ def without_stray_dates(read: FileRows, now: datetime | None) -> FileRows:
     past = np.flatnonzero(rows["time"].notna() & ~is_future)
     ships = rows["vessel"].iloc[past] if "vessel" in rows else None
     is_far = np.zeros(len(rows), bool)
-    for own in [slice(None)] if ships is None else ships.groupby(ships).indices.values():
-        is_far[past[own]] = far_from_the_rest(times[past[own]])
+    for ship in [slice(None)] if ships is None else ships.groupby(ships).indices.values():
+        is_far[past[ship]] = far_from_the_rest(times[past[ship]])
     if not (is_future.any() or is_far.any()):
         return read
     findings = [as_arrays(read.findings)]
@@ -99,12 +99,12 @@ def _ask(questions: list[Reading], found: Inspection) -> Message:
 
 
 def _with_findings(
-    rows: pd.DataFrame, found: Inspection, is_spent: np.ndarray | bool
+    rows: pd.DataFrame, found: Inspection, is_merged: np.ndarray | bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Drop what is no row, put ragged rows back in their place, and list what was unreadable."""
     cells = found.values.cells
     timeless = np.isnat(found.clock.times.utc)
-    is_no_row = is_spent & ~timeless
+    is_no_row = is_merged & ~timeless
     findings = []
 
     def note(rule: str, field: str, at: np.ndarray, written: Sequence[str]) -> None:
@@ -116,7 +116,7 @@ def _with_findings(
         headers = [*found.clock.headers, *(found.clock.zone.headers if found.clock.zone else ())]
         texts = [cells[header].take(at).to_pylist() for header in headers]
         written = np.array([" ".join(parts).strip() for parts in zip(*texts, strict=True)], object)
-        is_blank = np.isnan([own[at] for own in found.values.by_header.values()]).all(axis=0)
+        is_blank = np.isnan([values[at] for values in found.values.by_header.values()]).all(axis=0)
         no_times = {*SUMMARY_WORDS, plain(headers[0])} - {""}  # a total, or the header again
         is_summary = np.array([plain(text) in no_times for text in texts[0]])
         is_no_row[at] = is_summary | ((written == "") & is_blank)

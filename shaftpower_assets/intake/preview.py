@@ -58,16 +58,16 @@ class Preview:
     def _settle(self, ship: pd.DataFrame) -> ShipRecord:
         """One ship's record. It gives the ship's rows their voyages, hours and outcomes."""
         table = timed_rows(ship)
-        own = as_arrays(table)
-        extract = summarise("preview", None, own, replace(self.read, rows=ship))
+        arrays = as_arrays(table)
+        extract = summarise("preview", None, arrays, replace(self.read, rows=ship))
         is_log = is_log_among([extract], [extract])
         feed = Feed(file="", arrival=0, extract=extract, is_log=is_log, has_power=True)
-        record = settle_record([feed], [own])
+        record = settle_record([feed], [arrays])
         settled = record.sources[0].rows
-        at = np.searchsorted(settled["time"], own["time"])
+        at = np.searchsorted(settled["time"], arrays["time"])
         names = pd.array([voyage.name for voyage in record.voyages], "str")
         self.rows.loc[table.index, "voyage"] = names[settled["voyage"][at]]
-        hours = filled(column(own, "period_h"), period_hours(settled, is_log)[at])
+        hours = filled(column(arrays, "period_h"), period_hours(settled, is_log)[at])
         self.rows.loc[table.index, "period_h"] = hours
         for lost in record.sources[0].replaced:
             self.rows.loc[self.rows["row"].searchsorted(lost["row"]), "outcome"] = lost["outcome"]
@@ -96,10 +96,10 @@ class Preview:
         rows = self.rows
         problems = rows["outcome"].copy()
         values = {name: rows[name].to_numpy() for name in MEASUREMENTS if name in rows}
-        for own, name in product((record.sources[0].rows for record in self.records), values):
-            flags = column(own, name + FLAG, "int8")
+        for settled, name in product((record.sources[0].rows for record in self.records), values):
+            flags = column(settled, name + FLAG, "int8")
             for code in np.unique(flags[is_set_aside(flags)]):
-                problems[rows["row"].isin(own["row"][flags == code])] = f"{RULES[code]}: {name}"
+                problems[rows["row"].isin(settled["row"][flags == code])] = f"{RULES[code]}: {name}"
         unread = {}
         for row, rule, field in self.read.findings[["row", "rule", "field"]].to_numpy():
             unread[row] = f"{rule}: {field}" if field in COLUMNS and field != "time" else rule

@@ -41,8 +41,8 @@ class SideTable:
     def refuse(self, is_bad: np.ndarray | pd.Series, code: str, **values: object) -> None:
         """Refuse the file for the first bad row. A value that is a Series gives that row's."""
         for line in self.rows.index[is_bad][:1]:
-            own = {k: v[line] if isinstance(v, pd.Series) else v for k, v in values.items()}
-            raise Refused(say(code, row=shown_row(line), **own))
+            about = {k: v[line] if isinstance(v, pd.Series) else v for k, v in values.items()}
+            raise Refused(say(code, row=shown_row(line), **about))
 
 
 @contextmanager
@@ -137,15 +137,15 @@ def _vocabulary_values(
     # Semicolons go with the decimal comma, and a short table has no other sign that 1.200 is 1200.
     grouped = re.compile(rf"\s*[1-9]\d?\d?{'[.,]' if delimiter == ';' else ','}\d\d\d\s*")
     if not decimal_marks(written.values()):
-        for header, own in written.items():
-            if cell := next(filter(grouped.fullmatch, own.to_pylist()), None):
+        for header, column in written.items():
+            if cell := next(filter(grouped.fullmatch, column.to_pylist()), None):
                 raise Refused(say("tables.decimal_mark", header=header, cell=cell))
     # Without times, nothing is taken for a running total.
     rows = RowOrder(np.full(len(cells.lines), NO_TIME), cells.lines * 0)
     values = read_values(cells, numbers, Source(), rows)
     for asked in (reading for reading in values.readings if reading.question):
         raise Refused(say("tables.in_doubt", doubt=asked.doubt, column=asked.column))
-    texts = {n: pd.array(own, "str") for n, own in labels_of(labels, cells, Source()).items()}
+    texts = {n: pd.array(text, "str") for n, text in labels_of(labels, cells, Source()).items()}
     return values.columns | texts, values.unreadable
 
 
@@ -161,4 +161,4 @@ def _times(
     if times.fault:
         raise Refused(times.fault)
     parts = times.utc.reshape(len(headers), len(cells.lines))
-    return {c.name: pd.DatetimeIndex(own, tz="UTC") for c, own in zip(headers, parts, strict=True)}
+    return {c.name: pd.DatetimeIndex(utc, tz="UTC") for c, utc in zip(headers, parts, strict=True)}

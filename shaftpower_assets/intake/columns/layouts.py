@@ -49,5 +49,5 @@ def grade_header(header: str, headers: list[str]) -> str | None:
 
 def layout_of(headers: list[str]) -> Layout:
     """Headers in no published layout have one without a name or entries."""
-    marked = (own for own in LAYOUTS.values() if any(fits(own.marker, h) for h in headers))
+    marked = (layout for layout in LAYOUTS.values() if any(fits(layout.marker, h) for h in headers))
     return next(marked, Layout("", "", ()))

@@ -121,7 +121,7 @@ def _from_spellings(headers: list[str]) -> Iterator[Reading]:
         # No file is refused for what it can do without, or for a name that is only likely.
         is_optional = best.is_variant or column in (*ACCOUNTS, *POSITION)
         reading = Reading(column, (header,), is_optional=is_optional)
-        twins = [rival for rival in rivals if rivals[rival] == best and _are_twins(rival, header)]
+        alike = [h for h in rivals if rivals[h] == best and _differ_in_group(h, header)]
         if best.is_one_of_several:
             several = [rival for rival in rivals if rivals[rival].is_one_of_several]
             # Engine 1 and shaft 1 are the same power measured twice.
@@ -131,9 +131,9 @@ def _from_spellings(headers: list[str]) -> Iterator[Reading]:
             question = say("questions.convention", relative=OFF_THE_BOW[column])
             reading = reading.asking(question, convention="from|towards")
             reading = replace(reading, unit=unit_named(split_unit(header)[1], "direction") or "")
-        elif twins and column not in POSITION:
-            question = say("questions.rival", other=twins[0], column=column)
-            reading = reading.asking(question, header="|".join([header, *twins]))
+        elif alike and column not in POSITION:
+            question = say("questions.rival", other=alike[0], column=column)
+            reading = reading.asking(question, header="|".join([header, *alike]))
         yield reading
 
 
@@ -145,7 +145,7 @@ def _is_vague(sense: Meaning) -> bool:
     return sense.stem.endswith(("dir", "direction")) and not sense.stem.startswith("truewind")
 
 
-def _are_twins(one: str, other: str) -> bool:
+def _differ_in_group(one: str, other: str) -> bool:
     """Whether two headers differ only in a group above them, as `Today` and `Voyage` do."""
     return one != other and one.split(PATH_SEPARATOR)[-1] == other.split(PATH_SEPARATOR)[-1]
 
@@ -155,8 +155,8 @@ def _from_fuel_words(headers: list[str]) -> Iterator[Reading]:
     for header in headers:
         if (said := fuel_header(header)) and said.is_understood:
             alike[said.column, written_unit(header, said.column)].append(header)
-    for (column, _), own in alike.items():
-        yield Reading(column, tuple(own), is_optional=True)
+    for (column, _), group in alike.items():
+        yield Reading(column, tuple(group), is_optional=True)
 
 
 def _with_unit(reading: Reading, layout: Layout) -> Reading:
@@ -188,8 +188,8 @@ def _with_unit(reading: Reading, layout: Layout) -> Reading:
 
 
 def _unless_repeated(reading: Reading, headers: list[str]) -> Reading:
-    twins = [header for header in reading.headers if f"{header} #2" in headers]
-    if twins and not reading.is_declared:
-        second = f"{twins[0]} #2"
-        return reading.asking(say("questions.twice", second=second), header=f"{twins[0]}|{second}")
+    alike = [header for header in reading.headers if f"{header} #2" in headers]
+    if alike and not reading.is_declared:
+        second = f"{alike[0]} #2"
+        return reading.asking(say("questions.twice", second=second), header=f"{alike[0]}|{second}")
     return reading

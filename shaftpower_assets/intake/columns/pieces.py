@@ -25,12 +25,12 @@ def with_pieces(readings: list[Reading], headers: list[str], free: list[str]) ->
         places = {header: _place(header, column) for header in free}
         named = [h for h in free if places[h] and column.removesuffix("_deg") in words(h)]
         degrees = [Reading(column, (h,), "deg", CONVENTION) for h in named if places[h] == _DEGREES]
-        reading = next((own for own in (*readings, *degrees) if own.column == column), None)
+        reading = next((other for other in (*readings, *degrees) if other.column == column), None)
         if reading and len(reading.headers) == 1:
             after = headers[headers.index(reading.header) + 1 :]
             pieces = dict.fromkeys([*takewhile(places.get, after), *named])
             rest = sorted((h for h in pieces if places[h] > _DEGREES), key=places.__getitem__)
-            readings = [own for own in readings if own is not reading]
+            readings = [other for other in readings if other is not reading]
             readings.append(replace(reading, headers=(*reading.headers, *rest)))
     return readings
 

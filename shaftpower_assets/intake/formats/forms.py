@@ -31,11 +31,11 @@ def forms_as_rows(sheets: Sequence[Rows]) -> tuple[list[str], list[list[str]]]:
         for name, field in report.items():
             units[name] |= {field.unit} - {""}
     check_limit(len(units), "columns")
-    for name, own in units.items():
-        if len(set(map(plain, own))) > 1 and sense_of(name):
-            raise Refused(say("formats.forms_differ", label=name, units=sorted(own)))
-    headers = [f"{name} [{min(own)}]" if own else name for name, own in units.items()]
-    return headers, [[own[name].value if name in own else "" for name in units] for own in reports]
+    for name, written in units.items():
+        if len(set(map(plain, written))) > 1 and sense_of(name):
+            raise Refused(say("formats.forms_differ", label=name, units=sorted(written)))
+    headers = [f"{name} [{min(written)}]" if written else name for name, written in units.items()]
+    return headers, [[row[name].value if name in row else "" for name in units] for row in reports]
 
 
 def _forms(fields: Iterator[_Field]) -> list[list[_Field]]:

@@ -129,11 +129,11 @@ def names_time(header: str) -> bool:
 
 def _names(rows: Rows, knows: KnowsHeader, groups_are_filled: bool) -> list[str]:
     columns = [list(map(_tidy, cells)) for cells in zip_longest(*rows, fillvalue="")]
-    for left, own in pairwise([] if groups_are_filled else columns):
+    for left, right in pairwise([] if groups_are_filled else columns):
         for level in range(len(rows) - 1):
-            if own[level] or not (any(own[level + 1 :]) and any(left[level + 1 :])):
+            if right[level] or not (any(right[level + 1 :]) and any(left[level + 1 :])):
                 break
-            own[level] = left[level]
+            right[level] = left[level]
     spans = Counter(tuple(cells[:level]) for cells in columns for level in range(len(rows)))
     names = []
     for cells in columns:

@@ -16,24 +16,23 @@ from shaftpower_assets.intake.formats.raw_table import LINES_IN_SHEET, Cells, Kn
 from shaftpower_assets.messages import say
 
 Grid = Sequence[Sequence[object]]
+Shape = Literal["rows", "columns", "form"]
 _EXCEL_DAY_ZERO = datetime(1899, 12, 31)
 
 
 class Sheet:
-    """A grid with its shape and its header. It is turned if its reports lie in columns."""
+    """A grid with its shape and its header. It is transposed if its reports lie in columns."""
 
     def __init__(self, grid: Grid, knows: KnowsHeader, groups_are_filled: bool = False) -> None:
         top = _top(grid)
         self.heading = headings.find_heading(top, knows, groups_are_filled)
         self.shape = shape_of(top, self.heading, knows)
-        self.rows = _turned(grid, top) if self.shape == "columns" else grid
+        self.rows = _transposed(grid, top) if self.shape == "columns" else grid
         if self.shape == "columns":
             self.heading = headings.find_heading(_top(self.rows), knows, groups_are_filled)
 
 
-def shape_of(
-    rows: Rows, heading: Heading, knows: KnowsHeader
-) -> Literal["rows", "columns", "form"]:
+def shape_of(rows: Rows, heading: Heading, knows: KnowsHeader) -> Shape:
     """How the reports lie, given a sheet's first rows and the header that they would have."""
     below = next((row for row in rows[heading.body_row :] if any(row)), [])
     pairs = zip(heading.headers, below, strict=False)
@@ -58,7 +57,7 @@ def shape_of(
     return "columns" if votes > 0 and most_dates != 1 else "form"
 
 
-def _turned(grid: Grid, top: Rows) -> Grid:
+def _transposed(grid: Grid, top: Rows) -> Grid:
     """Columns as rows. Dates along the top get the label that their corner may lack."""
     rows = [list(row) for row in grid]
     if not any(names_time(cell) for row in top for cell in row[:3]):

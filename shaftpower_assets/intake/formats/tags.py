@@ -64,9 +64,9 @@ def by_tag(table: RawTable, declared: tuple[str, str] | None) -> RawTable:
             places[row_of[at]] = at
             # A second row keeps the first one's other tags.
             places = np.where(is_second[firsts] & (places < 0), np.roll(places, 1), places)[order]
-            own = cells[value].take(pa.array(places, mask=places < 0))
-            is_text = as_text[header] or own.type == pa.string()
-            return own.cast(pa.string()).fill_null("") if is_text else own
+            taken = cells[value].take(pa.array(places, mask=places < 0))
+            is_text = as_text[header] or taken.type == pa.string()
+            return taken.cast(pa.string()).fill_null("") if is_text else taken
 
         return Cells({h: column(h) for h in as_text}, cells.lines[firsts[order]], cells.ragged)
 

@@ -45,7 +45,7 @@ class Values:
         return [reading for reading in self.readings if reading.column == column]
 
     def leave_out(self, column: str) -> None:
-        self.columns = {n: own for n, own in self.columns.items() if base_name(n) != column}
+        self.columns = {n: values for n, values in self.columns.items() if base_name(n) != column}
 
     def combined(self, reading: Reading) -> np.ndarray:
         """The values of one reading's headers together, before any total is told from its parts."""
@@ -62,9 +62,9 @@ class Values:
         """The first header's cells in the vocabulary's unit and convention."""
         blanks = BLANKS | {c.casefold() for c in self._codes(reading) if isinstance(c, str)}
         written = parse_numbers(self.cells[reading.header], reading, self._marks, blanks)
-        return self.finish(written, reading)
+        return self.normalise(written, reading)
 
-    def finish(self, values: np.ndarray, reading: Reading) -> np.ndarray:
+    def normalise(self, values: np.ndarray, reading: Reading) -> np.ndarray:
         """Numbers as written, infinite where unreadable, to the vocabulary's values."""
         column = COLUMNS[reading.column]
         unreadable = (values > _HUGE) | (values < -_HUGE)

@@ -101,7 +101,7 @@ def _is_zd(zone: Reading) -> bool:
     return not {"zd", "description"}.isdisjoint(words(zone.unit or zone.header))
 
 
-def against_longitude(zone: Reading, cells: Cells, longitude_deg: np.ndarray | float) -> Reading:
+def check_zone_signs(zone: Reading, cells: Cells, longitude_deg: np.ndarray | float) -> Reading:
     """The zone's reading, with a question if its signs are those of the other hemisphere."""
     texts, places = factorize(cells[zone.header])
     named = (zone_in(text, _is_zd(zone)) for text in texts)

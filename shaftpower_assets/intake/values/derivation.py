@@ -23,7 +23,7 @@ _CURRENT = "current_speed_ms"
 _CURRENT_DIRECTIONS = {"current_towards_deg", "current_angle_deg"}
 
 
-def without_spare_ingredients(readings: list[Reading], fill_gaps: bool) -> list[Reading]:
+def without_redundant(readings: list[Reading], fill_gaps: bool) -> list[Reading]:
     """Drop what would only derive a column that the file has, so that nobody is asked about it."""
     have = {reading.column for reading in readings}
     spare = {"shaft_revolutions"} if _RPM in have else {_TORQUE}
@@ -123,31 +123,31 @@ def power_from_fuel(rows: Rows, fuel: Fuel) -> np.ndarray:
     """
     reference = fuel.grade().energy_mj_per_kg or GRADES["HFO"].energy_mj_per_kg or np.nan
 
-    def worth(name: str | None) -> float:
+    def energy_ratio(name: str | None) -> float:
         grade = fuel.grade(name or UNKNOWN_GRADE)
         is_alike = grade.is_oil and not (fuel.type or name in fuel.grades)
         return 1.0 if is_alike else (grade.energy_mj_per_kg or reference) / reference
 
     weighted, total = np.zeros((2, len(rows[FUEL_RATE])))
-    for grade, own in (by_grade(rows, FUEL_RATE) or by_grade(rows, "fuel_t")).items():
-        worths = np.array(worth(grade))
+    for grade, amounts in (by_grade(rows, FUEL_RATE) or by_grade(rows, "fuel_t")).items():
+        ratios = np.array(energy_ratio(grade))
         if grade == UNKNOWN_GRADE and "fuel_type" in rows:
             codes, types = pd.factorize(rows["fuel_type"])
-            worths = np.array([*map(worth, types), worths])[codes]
-        weighted += np.nan_to_num(own) * worths
-        total += np.nan_to_num(own)
+            ratios = np.array([*map(energy_ratio, types), ratios])[codes]
+        weighted += np.nan_to_num(amounts) * ratios
+        total += np.nan_to_num(amounts)
     energy = np.divide(weighted, total, out=np.ones(len(total)), where=total > 0)
     return 1000 * rows[FUEL_RATE] * energy / (fuel.sfoc_g_per_kwh or np.nan)
 
 
-def align(values: Values) -> np.ndarray:
+def align_tags(values: Values) -> np.ndarray:
     """Give each reading of power the nearest reading of every other tag, within its usual step.
 
-    Returns which rows have no purpose left. Tags that share most of their times stay as they are.
+    Returns which rows were merged into others. Tags that share most of their times are not moved.
     """
     rows = values.rows
-    is_spent = np.zeros(len(rows.utc), bool)
-    known = {name: ~np.isnan(own) for name, own in values.columns.items()}
+    is_merged = np.zeros(len(rows.utc), bool)
+    known = {name: ~np.isnan(column) for name, column in values.columns.items()}
     leader = POWER if POWER in known else max(known, key=lambda n: known[n].sum(), default="")
     times = rows.utc.view("int64")
     apart = [name for name in known if 2 * np.sum(known[name] & known[leader]) < known[name].sum()]
@@ -161,5 +161,5 @@ def align(values: Values) -> np.ndarray:
             places = nearest(times[wanted], times[given])
             aligned[wanted] = np.append(values.columns[name][given], np.nan)[places]
         values.columns[name] = aligned
-        is_spent |= known[name] & ~known[leader]
-    return is_spent
+        is_merged |= known[name] & ~known[leader]
+    return is_merged

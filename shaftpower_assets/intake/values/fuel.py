@@ -24,7 +24,7 @@ _FAMILIES = {"hfo": _HEAVY, **dict.fromkeys(("do", "go", "mgo", "mdo"), ("MGO",)
 
 def as_stored(name: str, grades: Rows) -> Rows:
     """One column of fuel as a parsed file holds it: by grade, as `fuel_t:VLSFO`."""
-    return {f"{name}:{grade}": own for grade, own in grades.items()}
+    return {f"{name}:{grade}": amounts for grade, amounts in grades.items()}
 
 
 def by_grade(rows: Rows, name: str) -> Rows:
@@ -70,8 +70,8 @@ def counted_once(readings: Sequence[Reading], values: Rows) -> Rows:
     amounts: Rows = {}
     is_given = np.array(False)
     for headers in filter(None, [together, *(reading.headers for reading in apart)]):
-        own = _without_totals(headers, values, add_if_unclear=is_declared)
-        amounts |= {header: np.where(is_given, np.nan, tonnes) for header, tonnes in own.items()}
+        net = _without_totals(headers, values, add_if_unclear=is_declared)
+        amounts |= {header: np.where(is_given, np.nan, tonnes) for header, tonnes in net.items()}
         # A template may be filled with zeros.
         is_given = add_up(list(amounts.values())) > (-np.inf if is_declared else 0)
     return amounts
@@ -86,16 +86,16 @@ def _without_totals(headers: Sequence[str], values: Rows, add_if_unclear: bool) 
     amounts: Rows = {}
     for header in sorted(said, key=lambda header: _breadth(said[header])):
         total = values[header]
-        own = said[header]
-        covered = [other for other in amounts if _could_include(own, said[other])]
+        fuel = said[header]
+        covered = [other for other in amounts if _could_include(fuel, said[other])]
         heavy = [other for other in covered if said[other].grade in _HEAVY]
-        choices = [covered, heavy] if own.grade_word == "fo" else [covered]
+        choices = [covered, heavy] if fuel.grade_word == "fo" else [covered]
         sums = [np.nansum([amounts[h] for h in parts], axis=0) for parts in choices if parts]
-        is_named = any(own.grade_word in _FAMILIES and own.part == said[h].part for h in covered)
+        is_named = any(fuel.grade_word in _FAMILIES and fuel.part == said[h].part for h in covered)
         parts = next((s for s in sums if _agree(total, s, least_rows=3 if is_named else 1)), None)
-        if parts is None and sums and not is_named and (heavy or own.grade_word != "fo"):
+        if parts is None and sums and not is_named and (heavy or fuel.grade_word != "fo"):
             both = np.count_nonzero((total > 0) & (sums[-1] > 0))
-            if own.says_total and np.count_nonzero(exceeds(sums[0], total)) <= 0.1 * both:
+            if fuel.says_total and np.count_nonzero(exceeds(sums[0], total)) <= 0.1 * both:
                 parts = sums[0]
             elif both > np.count_nonzero((total == 0) & (sums[-1] > 0)) and not add_if_unclear:
                 raise Refused(say("questions.not_their_total", header=header))

@@ -21,7 +21,7 @@ from shaftpower_assets.intake.pace import RowOrder
 from shaftpower_assets.intake.values import fuel
 from shaftpower_assets.intake.values.cells import Values
 from shaftpower_assets.intake.values.labels import read_labels
-from shaftpower_assets.intake.values.numbers import BLANKS, quarters_deg
+from shaftpower_assets.intake.values.numbers import BLANKS, compass_deg
 from shaftpower_assets.intake.values.plausibility import ENOUGH, question_from_size
 from shaftpower_assets.messages import say
 from shaftpower_assets.settings.sources import Source
@@ -64,7 +64,7 @@ def read_values(cells: Cells, readings: list[Reading], source: Source, rows: Row
             values.readings.append(_read(reading, values))
     for column in filter(values.of, FUEL):
         _sum_fuel(column, values)
-    _add_wind_quarter(values)
+    _add_wind_direction(values)
     return values
 
 
@@ -118,13 +118,13 @@ def _in_tonnes(reading: Reading, values: Values) -> Reading:
     return replace(reading, column=FLOW_OF[reading.column], unit=f"{reading.unit}/day")
 
 
-def _add_wind_quarter(values: Values) -> None:
+def _add_wind_direction(values: Values) -> None:
     """A wind is named for where it comes from, so `NE 4` needs no convention."""
     if values.of("wind_from_deg") or values.of("wind_angle_deg"):
         return
     for reading in values.of("wind_speed_ms")[:1]:
         cells = values.cells[reading.header]
-        from_deg = quarters_deg(cells) if cells.type == pa.string() else np.nan
+        from_deg = compass_deg(cells) if cells.type == pa.string() else np.nan
         if not np.isnan(from_deg).all():
             is_read = ~np.isnan(values.combined(reading))
             values.columns["wind_from_deg"] = np.where(is_read, from_deg, np.nan)
@@ -149,14 +149,14 @@ def _sum_fuel(column: str, values: Values) -> None:
             parts[grades[header]].append(tonnes)
             continue
         name_of = grade_within if grades[header] == UNKNOWN_GRADE else grade_name
-        own = pd.Series(read_labels(values.cells[named]), dtype="str")
-        own = own.map(name_of, na_action="ignore").fillna(grades[header]).to_numpy()
-        for grade in dict.fromkeys(own[~np.isnan(tonnes)]):
-            parts[grade].append(np.where(own == grade, tonnes, np.nan))
-        if np.any(tonnes[own == UNKNOWN_GRADE] > 0):
+        by_row = pd.Series(read_labels(values.cells[named]), dtype="str")
+        by_row = by_row.map(name_of, na_action="ignore").fillna(grades[header]).to_numpy()
+        for grade in dict.fromkeys(by_row[~np.isnan(tonnes)]):
+            parts[grade].append(np.where(by_row == grade, tonnes, np.nan))
+        if np.any(tonnes[by_row == UNKNOWN_GRADE] > 0):
             values.notes.append(say("values.no_grade", header=named))
     is_spoilt = np.any([values.unreadable[header] for header in grades], axis=0)
-    sums = {grade: np.where(is_spoilt, np.nan, fuel.add_up(own)) for grade, own in parts.items()}
+    sums = {grade: np.where(is_spoilt, np.nan, fuel.add_up(part)) for grade, part in parts.items()}
     values.columns |= fuel.as_stored(column, sums)
 
 
@@ -168,28 +168,28 @@ def _per_period(reading: Reading, header: str, values: Values) -> Reading:
     rows = values.rows
     if reading.counts == "period" or reading.question or not len(rows.order):
         return reading
-    own = values.by_header[header]
+    meter = values.by_header[header]
     speed_kn = values.speed_kn
-    hours = np.full(len(own), rows.step_h)
+    hours = np.full(len(meter), rows.step_h)
     if reading.quantity == "duration":
         hours = np.fmax(hours, rows.elapsed_h)
     elif stated := [values.columns[name] for name in DURATIONS if name in values.columns]:
         hours = np.where(np.isnan(stated[-1]), hours, np.fmax.reduce(stated))
         hours = np.fmax(hours, rows.step_h / 24)
-    # The most that each row's own amount could be, to which it is also about proportional.
+    # The most that each row's meter amount could be, to which it is also about proportional.
     knots = np.fmax(_FAST_KN if speed_kn is None else speed_kn, _SLOWEST_KN)
     scale = _MOST_AN_HOUR[reading.quantity] * hours * knots ** _EXPONENT.get(reading.quantity, 0)
     # The meter of one grade, or of a boiler, may stand still at sea. The main engine's cannot.
     is_engines = reading.column == "fuel_t" and reading.grade_of(header) == UNKNOWN_GRADE
     must_move = is_engines and speed_kn is not None and typical(speed_kn) > UNDER_WAY_KN
-    kind, is_sure = (reading.counts, True) if reading.counts else _kind(own, scale, rows, must_move)
-    can_remain = reading.quantity == "mass" or reading.counts
-    if kind == "period" or (kind == "remaining" and not can_remain):
+    declared = reading.counts
+    kind, is_sure = (declared, True) if declared else _kind(meter, scale, rows, must_move)
+    if kind == "period" or (kind == "remaining" and reading.quantity != "mass" and not declared):
         return reading
     if not is_sure:
         return reading.asking(say(f"questions.{kind}"), counts=f"{kind}|period")
     values.notes.append(say(f"values.{kind}", header=header))
-    values.by_header[header] = _differenced(own, kind, scale, rows, np.fmax(hours, rows.step_h))
+    values.by_header[header] = _differenced(meter, kind, scale, rows, np.fmax(hours, rows.step_h))
     return reading
 
 
@@ -238,20 +238,20 @@ def _read_positions(readings: list[Reading], values: Values) -> None:
     samples = [degrees[np.isfinite(degrees)][:5000] for degrees, _, _ in read]
     # NMEA's 3511.38 is 35°11.38'. Near the equator only the longitude shows it.
     limits = [100 if reading.column == "latitude_deg" else 361 for reading in readings]
-    is_packed = np.greater_equal([typical(np.abs(known)) for known in samples], limits).any()
+    is_nmea = np.greater_equal([typical(np.abs(known)) for known in samples], limits).any()
     # Due north, one of the two may well stay whole.
     is_whole = not any(np.any(known % 1) for known in samples)
     for reading, known, (degrees, has_side, is_split) in zip(readings, samples, read, strict=True):
         if reading.basis == SETTINGS:
             pass
-        elif (is_packed or is_split) and len(known) and not (has_side or np.any(known < 0)):
+        elif (is_nmea or is_split) and len(known) and not (has_side or np.any(known < 0)):
             reading = reading.asking(say("questions.no_hemisphere"))
-        elif is_packed:
+        elif is_nmea:
             reading = replace(reading, unit="ddmm")
         elif len(known) >= ENOUGH and is_whole and not has_side:
             reading = reading.asking(say("questions.whole_degrees"))
         values.readings.append(replace(reading, is_optional=True))
-        values.by_header[reading.header] = values.finish(degrees, reading)
+        values.by_header[reading.header] = values.normalise(degrees, reading)
     if not any(reading.question for reading in values.readings):
         values.columns |= {r.column: values.by_header[r.header] for r in readings}
 

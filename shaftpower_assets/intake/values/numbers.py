@@ -76,11 +76,11 @@ def parse_numbers(
     odd = np.flatnonzero(np.isnan(values))
     for place, text in zip(odd, texts.take(odd).to_pylist(), strict=True):
         if text.casefold() not in blanks:
-            values[place] = np.nan_to_num(_parse_odd(text, reading, marks), nan=np.inf)
+            values[place] = np.nan_to_num(_parse_cell(text, reading, marks), nan=np.inf)
     return values[encoded.indices.to_numpy()]
 
 
-def _parse_odd(text: str, reading: Reading, marks: set[str]) -> float:
+def _parse_cell(text: str, reading: Reading, marks: set[str]) -> float:
     """A cell that is no plain number, or NaN."""
     quantity = reading.quantity
     cleaned = unicodedata.normalize("NFKC", text).replace("−", "-")
@@ -91,9 +91,9 @@ def _parse_odd(text: str, reading: Reading, marks: set[str]) -> float:
     if hours is not None:
         return hours / (UNITS[quantity].get(reading.unit) or np.nan)
     if quantity in ("wind speed", "wave height", "flow speed"):
-        ends = estimate(cleaned, is_scale=reading.unit in ("beaufort", "douglas"))
+        ends = range_ends(cleaned, is_scale=reading.unit in ("beaufort", "douglas"))
         if ends != [cleaned]:
-            return float(np.mean([_parse_odd(end, reading, marks) for end in ends]))
+            return float(np.mean([_parse_cell(end, reading, marks) for end in ends]))
     cleaned = re.sub(r"^\((.*)\)$|^(.*\d)-$", lambda found: f"-{found[1] or found[2]}", cleaned)
     number = re.fullmatch(r"([-+]?\d[\d.,'’ ]*?)\s*([^\d.,]*)", cleaned)
     if not number or (number[2] and not unit_named(number[2], quantity)):
@@ -122,7 +122,7 @@ def parse_money(texts: pd.Series) -> pd.Series:
     return digits.where(digits.str.fullmatch(_PLAIN)).astype(float)
 
 
-def quarters_deg(cells: pa.ChunkedArray) -> np.ndarray:
+def compass_deg(cells: pa.ChunkedArray) -> np.ndarray:
     """The direction in each cell that is written like `NE 4`."""
     texts, places = factorize(cells)
     found = (re.match(r"([nsew]{1,3})(ly)?[ /x-]*(bft?|f)? ?\d", text.lower()) for text in texts)
@@ -139,7 +139,7 @@ def duration_h(text: str) -> float | None:
     return sum(float(parts[name].replace(",", ".")) * hours for name, hours in _HOURS_IN.items())
 
 
-def estimate(text: str, is_scale: bool) -> list[str]:
+def range_ends(text: str, is_scale: bool) -> list[str]:
     """The two ends of a range such as `4-5`, or the one figure that the text gives."""
     lower = text.casefold()
     if lower == "calm":

@@ -76,18 +76,18 @@ def _about_size(reading: Reading, values: np.ndarray) -> Message | None:
 
 def ask_about_misreadings(values: Values, file: OpenFile, free: list[str]) -> None:
     """Give each such reading its question, unless vessel.toml has answered it."""
-    stated = {n: own for n, own in values.columns.items() if n not in file.layout.momentary}
+    stated = {n: array for n, array in values.columns.items() if n not in file.layout.momentary}
     stated |= fuel_sums(values.columns) | {"time": values.rows.utc, "vessel": values.rows.ships}
     for found in find_misreadings(stated):
         for reading in values.of(found.column):
-            twin = _twin(reading.column, values, file, free)
-            asked = _asking(reading, found, twin)
+            other = _agreeing_header(reading.column, values, file, free)
+            asked = _asking(reading, found, other)
             values.readings[values.readings.index(reading)] = asked
             if asked.question and asked.is_optional:
                 values.leave_out(found.column)
 
 
-def _twin(column: str, values: Values, file: OpenFile, free: list[str]) -> str | None:
+def _agreeing_header(column: str, values: Values, file: OpenFile, free: list[str]) -> str | None:
     """For a speed, the header that is not read and agrees with the other speed."""
     others = [values.columns[name] for name in SPEEDS if name != column and name in values.columns]
     if column not in SPEEDS or not others:
@@ -97,15 +97,15 @@ def _twin(column: str, values: Values, file: OpenFile, free: list[str]) -> str |
     return next((header for header, ratio in ratios.items() if abs(ratio - 1) < 0.1), None)
 
 
-def _asking(reading: Reading, found: Misreading, twin: str | None) -> Reading:
+def _asking(reading: Reading, found: Misreading, other: str | None) -> Reading:
     is_answered = reading.counts if found.counts else reading.basis == SETTINGS
     if is_answered:
         return reading
     if found.counts:
         return reading.asking(say("questions.running_total"), counts=f"{found.counts}|period")
     line = as_toml([reading])
-    if twin:
-        return reading.asking(say("questions.other_speed", header=twin, line=line), header=twin)
+    if other:
+        return reading.asking(say("questions.other_speed", header=other, line=line), header=other)
     rate = say("crosscheck.rate", times=1 / found.factor, unit=found.unit)
     evidence = say("crosscheck.unit", unit=found.unit) if found.read_as == found.column else rate
     question = say("questions.misread", evidence=evidence, line=line)

@@ -29,7 +29,7 @@ _REVISIONS = {"revision", "rev", "version", "status", "corrected", "correction",
 _LEAST_SHARED_TIMES = 3
 
 
-def _kin(column: str) -> tuple[str, ...]:
+def _equivalents(column: str) -> tuple[str, ...]:
     """A header that resembles a column matters only where none that tells the same is read."""
     return next((kin for kin in KIN if column in kin), (column,))
 
@@ -56,28 +56,28 @@ def _may_matter(header: str, column: str, have: dict[str, Reading]) -> bool:
         return is_vague and not (POWER in have and have.keys() & set(SPEEDS))
     if column in FUEL:
         return bool(fuel_header(header) or have.keys().isdisjoint(FUEL)) and not meaning(header)
-    return not have.keys() & set(_kin(column))
+    return not have.keys() & set(_equivalents(column))
 
 
-def weigh_unread(suspects: dict[str, list[str]], values: Values, clock: Clock) -> Iterator[Reading]:
+def ask_about(suspects: dict[str, list[str]], values: Values, clock: Clock) -> Iterator[Reading]:
     """A question for each column whose suspects' values bear their names out.
 
     It refuses the file only where reading on would give wrong values, and not just fewer.
     """
 
-    def bears_out(header: str, column: str) -> bool:
+    def is_confirmed(header: str, column: str) -> bool:
         cells = values.cells[header]
         if column == "time_zone":
             return not clock.is_zone_known and holds_zones(read_labels(cells))
         if column == "vessel":
             return 1 < len(read_labels(cells).categories) <= max(2, len(cells) // 2)
-        own = np.ones(len(cells))
+        unread = np.ones(len(cells))
         with suppress(Refused):
-            own = values.read(Reading(column, (header,), _unit(header, column)))
-        return bool(np.any(own > 0)) and _adds_something(own, column, values)
+            unread = values.read(Reading(column, (header,), _unit(header, column)))
+        return bool(np.any(unread > 0)) and _adds_something(unread, column, values)
 
     for column, headers in suspects.items():
-        if likely := [header for header in headers if bears_out(header, column)]:
+        if likely := [header for header in headers if is_confirmed(header, column)]:
             yield _question(column, likely, values.of(column))
 
 
@@ -85,16 +85,16 @@ def _unit(header: str, column: str) -> str:
     return unit_named(written_unit(header, column), COLUMNS[column].quantity) or ""
 
 
-def _adds_something(own: np.ndarray, column: str, values: Values) -> bool:
+def _adds_something(unread: np.ndarray, column: str, values: Values) -> bool:
     if column == "period_h":
         stated = values.columns.get(column, values.columns.get("report_h"))
         # The hours steamed, or stopped, are a part of those stated.
         whole_h = np.fmax(values.rows.elapsed_h, 25) if stated is None else stated
-        is_part = np.any((own > 0) & (own < whole_h - 0.1)) and not np.any(own > whole_h + 1)
-        return not values.rows.is_log and bool(is_part)
+        is_part = np.any((unread > 0) & (unread < whole_h - 0.1))
+        return bool(is_part and not np.any(unread > whole_h + 1) and not values.rows.is_log)
     if grades := fuel.by_grade(values.columns, column):
-        return fuel.is_another_part(own, grades, values.rows.change(own))
-    return column == POWER or not any(map(values.of, _kin(column)))
+        return fuel.is_another_part(unread, grades, values.rows.change(unread))
+    return column == POWER or not any(map(values.of, _equivalents(column)))
 
 
 def _question(column: str, likely: list[str], read: list[Reading]) -> Reading:
