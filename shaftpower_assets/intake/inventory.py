@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
+from shaftpower_assets.columns import SPEEDS
 from shaftpower_assets.errors import as_message
 from shaftpower_assets.intake.weather.records import Grid, Weather
 from shaftpower_assets.messages import Message
@@ -25,6 +26,11 @@ def now() -> datetime:
 
 def today() -> date:
     return now().date()
+
+
+def overlap(first: Interval, second: Interval) -> bool:
+    """With both ends of each included."""
+    return first[0] <= second[1] and second[0] <= first[1]
 
 
 class Frozen(BaseModel):
@@ -130,6 +136,10 @@ class Extract(Frozen):
     @property
     def span(self) -> Interval:
         return (self.spans[0][0], max(end for _, end in self.spans)) if self.spans else (0, 0)
+
+    @property
+    def has_speed(self) -> bool:
+        return any(name in self.columns for name in SPEEDS)
 
     @property
     def blob_name(self) -> str:

@@ -14,10 +14,8 @@ from shaftpower_assets.intake.formats.raw_table import shown_row
 from shaftpower_assets.intake.inbox import LIMITS
 from shaftpower_assets.intake.inventory import ReadFile, Refusal, SharedIntake, VesselIntake
 from shaftpower_assets.intake.quality.flags import gather
-from shaftpower_assets.intake.record import views
-from shaftpower_assets.intake.record.corrections import receive
+from shaftpower_assets.intake.record import corrections, roles, views
 from shaftpower_assets.intake.record.extracts import ExtractStore
-from shaftpower_assets.intake.record.roles import assign_roles, of_other_ships, unusable
 from shaftpower_assets.intake.record.ship_record import ShipRecord, check_record, settle_record
 from shaftpower_assets.intake.record.voyage_rows import voyage_rows
 from shaftpower_assets.intake.record.voyages import voyage_at
@@ -69,20 +67,22 @@ def read_vessel(
     `names` are the spellings under which the shared files list it, if not just `vessel`.
     """
     previous = previous or VesselIntake()
-    share, repairable = shared or (SharedIntake(), blobs), previous.blob_names()
+    common, common_blobs = shared or (SharedIntake(), blobs)
+    repairable = previous.blob_names()
     while True:
         try:
             with BackgroundBlobs(blobs) as quick:
                 reader = FolderReader(inbox, vessel, settings, ExtractStore(quick))
                 read = reader.read(files, previous.files)
-                return build_intake(reader, read, previous, *share, names or [vessel])
+                return build_intake(reader, read, previous, common, common_blobs, names or [vessel])
         except Unreadable as error:
             # The damaged file has been removed, so the next round parses its source again.
-            if (name := error.path.name) in repairable and error.path.parent == blobs.folder:
+            name = error.path.name
+            if name in repairable and error.path.parent == blobs.folder:
                 repairable.remove(name)
                 continue
-            if name in share[0].blob_names():  # what it was copied from is damaged too
-                share[1].remove(name)
+            if name in common.blob_names():  # what it was copied from is damaged too
+                common_blobs.remove(name)
             raise
 
 
@@ -95,28 +95,31 @@ def build_intake(
     names: Collection[str],
 ) -> VesselIntake:
     """Build the record from files that are parsed, and store those of its views that are new."""
-    store, fuel, common = reader.store, reader.settings.fuel, shared.present
+    store = reader.store
+    fuel = reader.settings.fuel
     read = [file for file in files if not file.removed_on]
-    read, unused = _without_unusable(reader, read, common, previous, names)
-    held = held_in(read + common, names)
+    read, unused = _without_unusable(reader, read, shared.present, previous, names)
+    present = read + shared.present
+    held = held_in(present, names)
     # The vessel keeps its own copy of its share, to compare the next version with.
     shares = (one.extract.blob_names() for one in held if one.extract.vessel)
     for name in set().union(*shares) - store.stored:
         store.blobs.put(name, shared_blobs.get(name))
-    held, remembered = receive(held, previous.received, store)
-    feeds = assign_roles(held, read + common, fuel)
-    left_out = unusable(feeds)
+    held, remembered = corrections.receive(held, previous.received, store)
+    feeds = roles.assign_roles(held, present, fuel)
+    left_out = roles.unusable(feeds)
     feeds = [feed for feed in feeds if feed.file not in left_out]
-    refusals = inventory.refusals_of(read) + unused
 
     record = settle_record(feeds, [store.rows(feed.extract) for feed in feeds])
     check_record(record, fuel)
     operations, findings = views.operations(record, fuel)
     findings = views.findings(record, [*findings, *_findings_of_files(record, store.blobs)])
-    if len(voyages := voyage_rows(record, operations.periods)) > LIMITS["voyages"]:
+    voyages = voyage_rows(record, operations.periods)
+    if len(voyages) > LIMITS["voyages"]:
         too_many = say("record.too_many_voyages", limit=LIMITS["voyages"])
-        refusals, voyages = [*refusals, Refusal(file=reader.vessel or "", message=too_many)], []
-    weather, unread = add_weather(reader, [*read, *common], record, voyages, previous)
+        unused.append(Refusal(file=reader.vessel or "", message=too_many))
+        voyages = []
+    weather, unread = add_weather(reader, present, record, voyages, previous)
     hashes = {one.voyage: one.rows_hash for one in weather.voyages}
     tables = {
         "periods": (operations.periods, OPERATING_PERIODS),
@@ -129,15 +132,15 @@ def build_intake(
     events |= {event for ship, event in shared.events if ship in names}
     calls = {call for file in read for call in file.contents.port_calls}
     used = {feed.file for feed in feeds}
-    notes = {note for f in (*read, *common) if f.name in used for note in f.contents.notes}
-    grids = [file for file in (*read, *common) if file.name in weather.files]
+    notes = {note for file in present if file.name in used for note in file.contents.notes}
+    grids = [file for file in present if file.name in weather.files]
     notes |= {say("record.of_file", file=f.name, note=n) for f in grids for n in f.contents.notes}
     return VesselIntake(
         voyages=[voyage.stored(store, hashes.get(voyage.name)) for voyage in voyages],
         events=sorted(events, key=lambda event: (event.day, event.kind)),
         trials=[point for file in read for point in file.contents.trials],
         port_calls=sorted(calls, key=lambda call: (call.arrival, call.port)),
-        refusals=refusals + unread,
+        refusals=inventory.refusals_of(read) + unused + unread,
         shared_refusals=shared.refusals_for(names, weather.files),
         notes=sorted(notes.union(_notes(record, fuel.sfoc_g_per_kwh)), key=str),
         files=[*read, *(file for file in files if file.removed_on)],
@@ -163,11 +166,13 @@ def _without_unusable(
     reader: FolderReader, read: Files, common: Files, previous: VesselIntake, names: Collection[str]
 ) -> tuple[Files, list[Refusal]]:
     """Refuse the vessel's files that are of no use beside the others; and name such shared ones."""
-    sisters = of_other_ships(held_in(read + common, names), [*names, *reader.settings.ship.aliases])
+    spellings = [*names, *reader.settings.ship.aliases]
+    sisters = roles.of_other_ships(held_in(read + common, names), spellings)
     read = [reader.refuse(f, sisters[f.name]) if f.name in sisters else f for f in read]
-    if not (held := held_in(read + common, names)) and all(file.contents.grids for file in read):
+    held = held_in(read + common, names)
+    if not held and all(file.contents.grids for file in read):
         return [reader.refuse(file, say("record.grid_alone")) for file in read], []
-    reasons = unusable(assign_roles(held, read + common, reader.settings.fuel))
+    reasons = roles.unusable(roles.assign_roles(held, read + common, reader.settings.fuel))
     before = {file.name: file for file in previous.files}
     for at, file in enumerate(read):
         if file.name in reasons and not file.refusal:
@@ -185,22 +190,22 @@ def _findings_of_files(record: ShipRecord, blobs: Blobs) -> Iterator[Rows]:
 
 
 def _notes(record: ShipRecord, sfoc: float | None) -> Iterator[Message]:
-    feeds = record.feeds
     if any(voyage.label is None for voyage in record.voyages[1:]):
         told = any(np.any(column(s.rows, "is_departure", bool)) for s in record.sources)
         yield say("record.voyages_by_departures" if told else "record.voyages_by_stays")
-    if any(feed.is_by_fuel for feed in feeds):
+    if any(feed.is_by_fuel for feed in record.feeds):
         yield say("record.power_from_fuel", sfoc_g_per_kwh=sfoc)
-    if any(POWER in feed.extract.columns and not feed.has_power for feed in feeds):
+    if any(POWER in feed.extract.columns and not feed.has_power for feed in record.feeds):
         yield say("record.log_waiting")
-    if record.logs and any(feed.extract.dates_only for feed in feeds):
+    if record.logs and any(feed.extract.dates_only for feed in record.feeds):
         yield say("record.dates_at_noon")
 
 
 def _put(store: ExtractStore, kind: str, table: pd.DataFrame, schema: Table) -> str:
     """Store a table under a hash of its content, and give that name."""
     content = to_parquet(table)
-    if (name := f"{kind}-{hashlib.sha256(content).hexdigest()[:20]}.parquet") not in store.stored:
+    name = f"{kind}-{hashlib.sha256(content).hexdigest()[:20]}.parquet"
+    if name not in store.stored:
         schema.enforce(table)
         store.blobs.put(name, content)
     return name

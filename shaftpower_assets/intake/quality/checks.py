@@ -31,9 +31,9 @@ _JITTER_SHARE = 0.01
 _STILL_SHARE = 0.002
 
 
-def check_ranges(rows: Rows, names: tuple[str, ...] = _NUMBERS) -> None:
+def check_ranges(rows: Rows) -> None:
     """The first check, since voyages are found from what it leaves."""
-    for name in [name for name in rows if name in names or ":" in name]:
+    for name in [name for name in rows if name in _NUMBERS or ":" in name]:
         flag(rows, "out of range", base_name(name), out_of_range(name, rows[name]))
 
 
@@ -49,13 +49,15 @@ def check_values(rows: Rows, is_log: bool, fuel: Fuel) -> pd.DataFrame:
     suspects = cross_check(rows, fuel)
     flag_suspects(rows, suspects)
     if not is_log:  # the cross-check works in logarithms, and cannot see a zero
-        work_kwh = column(values := usable(rows), POWER) * column(values, "period_h")
+        values = usable(rows)
+        work_kwh = column(values, POWER) * column(values, "period_h")
         is_unfilled = (summed(values, "fuel_t") == 0) & (work_kwh > _NOTICEABLE_KWH)
         flag(rows, "fuel does not fit the work", "fuel_t", is_unfilled)
     if "is_by_fuel" in rows and fuel.sfoc_g_per_kwh:
         _derive_power(rows, fuel)
     values = usable(rows)
-    power_kw, speed_kn = column(values, POWER), speed_of(values)
+    power_kw = column(values, POWER)
+    speed_kn = speed_of(values)
     if is_log:
         stuck = _frozen(rows["time"], power_kw, speed_kn, change=1, jitter=_JITTER_KW)
         flag(rows, "frozen sensor", POWER, stuck)
@@ -69,10 +71,11 @@ def check_values(rows: Rows, is_log: bool, fuel: Fuel) -> pd.DataFrame:
 
 
 def _check_depths(rows: Rows) -> None:
-    values, is_first_from_keel = usable(rows), np.zeros(len(rows["time"]), bool)
+    values = usable(rows)
     is_aground = depths.below_draft(values)
-    for part in (part for part in runs(rows["voyage"]) if is_aground[part].any()):
-        if depths.is_from_keel(take(values, part)):
+    is_first_from_keel = np.zeros_like(is_aground)
+    for part in runs(rows["voyage"]):
+        if is_aground[part].any() and depths.is_from_keel(take(values, part)):
             is_first_from_keel[part.start + is_aground[part].argmax()] = True
             is_aground[part] = False
     flag(rows, "depth less than draft", depths.DEPTH, is_aground)
@@ -101,28 +104,31 @@ def cross_check(rows: Rows, fuel: Fuel) -> pd.DataFrame:
 
 def flag_suspects(rows: Rows, suspects: pd.DataFrame) -> None:
     """Set aside the cells that independent witnesses contradict."""
-    values, cells = usable(rows), suspects[suspects["set_aside"]]
-    at, fields = cells.index.to_numpy(int), cells["field"].to_numpy(object)
-    over_total = exceeds(summed(values, "fuel_t"), summed(values, "total_fuel_t"))[at]
-    is_by_work = (fields == "fuel_t") & cells["witnesses"].str.contains(POWER).to_numpy(bool)
-    found = np.where(is_by_work, "fuel does not fit the work", "probable typing error")
-    found[over_total & np.isin(fields, ["fuel_t", "total_fuel_t"])] = "part exceeds total"
-    for rule, name in sorted(set(zip(found, fields, strict=True))):
-        own = at[(found == rule) & (fields == name)]
-        flag(rows, rule, name, np.bincount(own, minlength=len(rows["time"])) > 0)
+    values = usable(rows)
+    over_total = exceeds(summed(values, "fuel_t"), summed(values, "total_fuel_t"))
+    places: dict[tuple[str, str], list[int]] = {}
+    for cell in suspects[suspects["set_aside"]].itertuples():
+        rule = "probable typing error"
+        if cell.field in ("fuel_t", "total_fuel_t") and over_total[cell.Index]:
+            rule = "part exceeds total"
+        elif cell.field == "fuel_t" and POWER in cell.witnesses:
+            rule = "fuel does not fit the work"
+        places.setdefault((rule, cell.field), []).append(cell.Index)
+    for (rule, name), at in sorted(places.items()):
+        flag(rows, rule, name, np.isin(np.arange(len(over_total)), at))
 
 
 def _derive_power(rows: Rows, fuel: Fuel) -> None:
     """From the fuel and hours as corrected and checked. Without hours, the file's rate holds."""
     values = usable(rows)
-    tonnes, hours = summed(values, "fuel_t"), column(values, "period_h")
-    rate_kg_h = 1000 * tonnes / positive(hours)
-    is_untimed, flow_kg_h = np.isnan(column(rows, "period_h")), summed(values, FUEL_RATE)
-    rate_kg_h[is_untimed] = (values[FUEL_RATE] + 0 * tonnes)[is_untimed]
-    values[FUEL_RATE] = filled(flow_kg_h, rate_kg_h)
+    tonnes = summed(values, "fuel_t")
+    timed_kg_h = 1000 * tonnes / positive(column(values, "period_h"))
+    is_untimed = np.isnan(column(rows, "period_h")) & ~np.isnan(tonnes)
+    rate_kg_h = np.where(is_untimed, values[FUEL_RATE], timed_kg_h)
+    values[FUEL_RATE] = filled(summed(values, FUEL_RATE), rate_kg_h)
     rows["is_by_fuel"] = rows["is_by_fuel"] & np.isnan(column(rows, POWER))
     rows[POWER] = np.where(rows["is_by_fuel"], power_from_fuel(values, fuel), column(rows, POWER))
-    check_ranges(rows, (POWER,))
+    flag(rows, "out of range", POWER, out_of_range(POWER, rows[POWER]))
 
 
 def _frozen(
@@ -135,11 +141,12 @@ def _frozen(
     is_long = (times[lasts] - times[firsts] >= _FROZEN_FOR) & (lasts - firsts + 1 >= _FROZEN_ROWS)
     stuck = np.zeros(len(values), bool)
     for first, last in zip(firsts[is_long], lasts[is_long] + 1, strict=True):
-        own, seen = values[first:last], witness[first:last][~np.isnan(witness[first:last])]
+        seen = witness[first:last][~np.isnan(witness[first:last])]
         if len(seen) and np.ptp(seen) > change:
             # A live meter is as steady as this only while the ship's speed is, within reason.
-            is_still = np.ptp(own) <= max(2 * jitter, _STILL_SHARE * own[0]) * bool(jitter)
-            is_unmoved = np.ptp(own) <= 2 * band[first] and _doubles_power(seen)
+            spread = np.ptp(values[first:last])
+            is_still = spread <= max(2 * jitter, _STILL_SHARE * values[first])
+            is_unmoved = spread <= 2 * band[first] and _doubles_power(seen)
             stuck[first:last] = is_still or is_unmoved
     return stuck
 
@@ -152,9 +159,9 @@ def _doubles_power(speed_kn: np.ndarray) -> bool:
 def _only_grows(power: np.ndarray, speed: np.ndarray) -> np.ndarray:
     """Reports whose power, at one speed, multiplies as a running total of their fuel would."""
     at_sea = (speed > AT_SEA_KN) & (power > 0)
-    own, speed = power[at_sea], speed[at_sea]
-    is_rising = len(own) >= 4 and np.all(np.diff(own) > 0.3 * own[0])
-    return at_sea & (is_rising and own[-1] > 3 * own[0] * (speed.max() / speed[0]) ** 3)
+    power, speed = power[at_sea], speed[at_sea]
+    is_rising = len(power) >= 4 and np.all(np.diff(power) > 0.3 * power[0])
+    return at_sea & (is_rising and power[-1] > 3 * power[0] * (speed.max() / speed[0]) ** 3)
 
 
 def _speeds_disagree(values: Rows) -> np.ndarray:

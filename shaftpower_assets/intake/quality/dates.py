@@ -10,7 +10,7 @@ from shaftpower_assets.units import DAY, HOUR
 _YEAR = 365.25 * DAY
 # A ship's date may be a day ahead of Greenwich's, and its noon report may be sent early.
 FUTURE_MARGIN = 36 * HOUR
-_LONGEST_SLIP_ROWS = 10
+_MOST_MISTYPED_ROWS = 10
 # A group of rows is stray if it is this far from all others, and has at most this many rows.
 _ISOLATED = ((330 * DAY, 1), (5 * _YEAR, 3), (15 * _YEAR, np.inf))
 
@@ -41,31 +41,28 @@ def _in_the_wrong_year(times: np.ndarray) -> np.ndarray:
     follows = (rest > -DAY) & (rest < 2 * usual + 2 * DAY)
     for before, last in pairwise(np.r_[-1, np.flatnonzero(years), len(steps)]):
         jumps = [at for at in (before, last) if 0 <= at < len(steps)]
+        fits = follows[jumps].any()  # a lay-up hardly ever lasts whole years to the day
         if len(jumps) == 2:
             # A report that corrects last year's is out of order too, but does not follow on.
-            fits = years[jumps].sum() == 0 and follows[jumps].any() and rest[jumps].min() > -DAY
-        else:
-            fits = follows[jumps].any()  # a lay-up hardly ever lasts whole years to the day
-        if fits and last - before <= min(_LONGEST_SLIP_ROWS, (len(times) - 1) // 2):
+            fits &= years[jumps].sum() == 0 and rest[jumps].min() > -DAY
+        if fits and last - before <= min(_MOST_MISTYPED_ROWS, (len(times) - 1) // 2):
             stray[before + 1 : last + 1] = True
-    return stray if 2 * stray.sum() < len(times) else stray & False
+    return stray & (2 * stray.sum() < len(times))
 
 
 def _missed_in_another_year(times: np.ndarray) -> np.ndarray:
     """Where an export is sorted by date: a few rows at one end that fit holes in another year."""
     ordered = np.unique(times)
-    steps, stray = np.diff(ordered), np.zeros(len(times), bool)
-    cut = steps.argmax() + 1
-    few, rest = sorted(np.split(ordered, [cut]), key=len)
-    if len(few) <= min(_LONGEST_SLIP_ROWS, len(rest) // 3) and steps[cut - 1] > _YEAR / 2:
-        step = np.median(steps)
-        dates = pd.to_datetime(few, unit="us")
-        years = int(np.round((few.mean() - rest.mean()) / _YEAR))
-        moved = (dates - pd.DateOffset(years=years)).as_unit("us").asi8
-        nearest = np.abs(moved[:, None] - rest).min(axis=1)
-        is_hole = (nearest > step / 2) & (nearest < step * (1 + len(few) / 2))
-        stray = np.isin(times, few) & is_hole.all()
-    return stray
+    steps = np.diff(ordered)
+    few, rest = sorted(np.split(ordered, [steps.argmax() + 1]), key=len)
+    if len(few) > min(_MOST_MISTYPED_ROWS, len(rest) // 3) or steps.max() <= _YEAR / 2:
+        return np.zeros(len(times), bool)
+    years = round((few.mean() - rest.mean()) / _YEAR)
+    moved = pd.to_datetime(few, unit="us") - pd.DateOffset(years=years)
+    nearest = np.abs(moved.as_unit("us").asi8[:, None] - rest).min(axis=1)
+    step = np.median(steps)
+    is_hole = (nearest > step / 2) & (nearest < step * (1 + len(few) / 2))
+    return np.isin(times, few) & is_hole.all()
 
 
 def _isolated(times: np.ndarray) -> np.ndarray:

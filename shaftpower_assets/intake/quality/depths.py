@@ -21,13 +21,13 @@ def is_from_keel(values: Rows) -> bool:
 
     A sounder that loses the bottom in deep water reads low at once. A real shoal comes gradually.
     """
-    if DEPTH not in values or np.count_nonzero(shoal := below_draft(values)) < 2:
+    if DEPTH not in values:
         return False
+    is_aground = below_draft(values)
     is_shallow = values[DEPTH] < 4 * mean_draft_m(values)
-    padded = np.r_[True, is_shallow | np.isnan(values[DEPTH]), True]
-    is_approached = is_shallow & ~shoal
-    in_company = np.count_nonzero(shoal & padded[:-2] & padded[2:])
-    return bool(in_company >= 2 and (is_approached.any() or padded.all()))
+    may_be_shallow = np.r_[True, is_shallow | np.isnan(values[DEPTH]), True]
+    in_shoals = np.count_nonzero(is_aground & may_be_shallow[:-2] & may_be_shallow[2:])
+    return bool(in_shoals >= 2 and (np.any(is_shallow & ~is_aground) or may_be_shallow.all()))
 
 
 def with_depth_from_surface(values: Rows, from_keel: bool) -> Rows:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from shaftpower_assets.columns import COLUMNS, SPEEDS
 from shaftpower_assets.intake.arrays import runs
-from shaftpower_assets.intake.rows import Rows, as_table, base_name, column, concat
+from shaftpower_assets.intake.rows import Rows, as_table, base_name, column, concat, take
 from shaftpower_assets.intake.values.fuel import by_grade, summed
 from shaftpower_assets.messages import say
 from shaftpower_assets.units import HOUR
@@ -68,14 +68,17 @@ def list_flags(rows: Rows) -> Iterator[Rows]:
     """A finding for each flag, at the file and row that gave the value, if `rows` know them."""
     for name in [name.removesuffix(FLAG) for name in rows if name.endswith(FLAG)]:
         flags = rows[name + FLAG]
+        origins = {key: rows.get(f"{name}_{key}", rows[key]) for key in PLACE if key in rows}
         for code in np.unique(flags[flags > 0]):
-            rule, is_listed = RULES[code], flags == code
+            rule = RULES[code]
+            is_listed = flags == code
             if rule in _SPELLS:
                 is_listed[1:] &= ~is_listed[:-1] | (rows["voyage"][1:] != rows["voyage"][:-1])
             at = np.flatnonzero(is_listed)
+            # Each voyage has `MAX_LISTED` findings of its own.
             for part in runs(rows["voyage"][at]) if len(at) > MAX_LISTED else [slice(None)]:
-                place = {p: rows.get(f"{name}_{p}", rows[p])[at[part]] for p in PLACE if p in rows}
-                yield listed(rule, name, place, _shown(rows, rule, name, at[part]))
+                shown = _shown(rows, rule, name, at[part])
+                yield listed(rule, name, take(origins, at[part]), shown)
 
 
 def _shown(rows: Rows, rule: str, name: str, at: np.ndarray) -> np.ndarray | list[str]:
@@ -96,8 +99,7 @@ def listed(rule: str, field: str, place: Rows, values: Sequence | np.ndarray) ->
     if len(values) > most:
         texts[-1] = str(say("record.and_more", value=texts[-1], more=len(values) - most))
     said = {"field": field, "value": texts, "rule": rule, "action": str(say(f"findings.{rule}"))}
-    where = {name: own[:most] for name, own in place.items()}
-    return where | {name: np.full(len(texts), text, object) for name, text in said.items()}
+    return take(place, slice(most)) | {n: np.full(len(texts), said[n], object) for n in said}
 
 
 def gather(findings: Iterable[Rows], place: Sequence[str] = PLACE) -> pd.DataFrame:

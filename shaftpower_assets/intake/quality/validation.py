@@ -59,14 +59,14 @@ def _measurements(raw: pd.DataFrame) -> Rows:
 
 
 def _validated(rows: Rows, voyage: pd.Series) -> Validated:
-    values, outcomes = usable(rows), Counter[str]()
+    values = usable(rows)
     values["period_h"] = np.fmax(values["period_h"], values.pop(ASSUMED_HOURS, np.nan))
     is_from_keel = is_flagged(rows, "depth under the keel", depths.DEPTH)
     values = depths.with_depth_from_surface(values, is_from_keel)
     # A row that loses its power is of no further use, nor is one whose speed cannot be told.
     power_flags = column(rows, POWER + FLAG, int)
     has_power = ~is_set_aside(power_flags)
-    outcomes.update(f"power set aside: {RULES[code]}" for code in power_flags[~has_power])
+    outcomes = Counter(f"power set aside: {RULES[code]}" for code in power_flags[~has_power])
     kept = has_power & (not is_flagged(rows, "speeds disagree", SPEEDS[0]))
     outcomes["speeds disagree"] = int(np.count_nonzero(has_power & ~kept))
 
@@ -75,10 +75,12 @@ def _validated(rows: Rows, voyage: pd.Series) -> Validated:
     if 2 * np.count_nonzero((hours > 0) & (hours < FAST_BELOW_H)) > len(hours):
         table, averaged = average_blocks(table)
         outcomes.update(averaged)
-    names, counts = pd.array(list(+outcomes), "str"), np.fromiter((+outcomes).values(), int)
-    if len(findings := flags.gather(flags.list_flags(rows), ["voyage", "time"])):
+    accounting = {"outcome": pd.array(list(+outcomes), "str")}
+    accounting["rows"] = np.fromiter((+outcomes).values(), int)
+    findings = flags.gather(flags.list_flags(rows), ["voyage", "time"])
+    if len(findings):
         findings["voyage"] = voyage.iloc[0]
-    return Validated(table, pd.DataFrame({"outcome": names, "rows": counts}), findings)
+    return Validated(table, pd.DataFrame(accounting), findings)
 
 
 def average_blocks(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -101,8 +103,7 @@ def average_blocks(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
         return np.abs(offsets), np.sqrt(mean(offsets * offsets, use))
 
     # Chauvenet: an outlier is a value that fewer than half a row of its block should reach.
-    distinct, places = np.unique(sizes, return_inverse=True)
-    sigmas = np.array([NormalDist().inv_cdf(1 - 0.25 / size) for size in distinct])[places]
+    sigmas = np.vectorize(NormalDist().inv_cdf)(1 - 0.25 / sizes)
     everything, kept = np.ones((2, len(rows)), bool)
     for name in _SPREAD_FLOORS.keys() & set(rows):
         offsets, spread = deviations(name, everything)

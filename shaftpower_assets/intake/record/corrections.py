@@ -8,7 +8,7 @@ or exporting the same rows again never undoes a correction that was made in anot
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -16,7 +16,7 @@ import pandas as pd
 
 from shaftpower_assets.columns import POWER
 from shaftpower_assets.intake.arrays import filled
-from shaftpower_assets.intake.inventory import Extract, Received, outliving
+from shaftpower_assets.intake.inventory import Extract, Received, outliving, overlap
 from shaftpower_assets.intake.pace import LONGEST_REPORT
 from shaftpower_assets.intake.record.extracts import ExtractStore
 from shaftpower_assets.intake.rows import Rows, base_name, column, concat, take
@@ -46,18 +46,19 @@ def settle(files: Sequence[tuple[Received, Rows]]) -> tuple[Rows, list[Rows]]:
     arrivals = np.concatenate([_arrivals_of(received, part["row"]) for received, part in files])
     rows = take(rows, np.lexsort((arrivals, rows["time"])))
     follows = np.append(False, rows["time"][1:] == rows["time"][:-1])
-    if not len(at := np.flatnonzero(follows | np.roll(follows, -1))):
+    at = np.flatnonzero(follows | np.roll(follows, -1))
+    if not len(at):
         return rows, []
     is_copy, is_part = _copies_and_parts(take(rows, at))
     names = sorted(rows.keys() - {*_ORIGIN}, key=lambda name: (name != POWER, name))
-    lost = [_lost(rows, at[is_copy], "duplicate", names[0])]
-    lost += [_lost(rows, at[is_part], SHORTER_PART, names[0])]
     columns_of = {int(part["file"][0]): set(map(base_name, part)) for _, part in files}
-    lost += _merge_by_column(rows, at[~is_copy & ~is_part], names, columns_of)
-    is_kept = ~np.isin(np.arange(len(follows)), np.concatenate([one.pop("at") for one in lost]))
-    is_kept[at[is_part]] = True
-    rows["is_shorter_part"] = np.isin(np.arange(len(follows)), at[is_part])
-    return take(rows, is_kept), [one for one in lost if len(one["time"])]
+    merged = _merge_by_column(rows, at[~is_copy & ~is_part], names, columns_of)
+    losses = [(at[is_copy], "duplicate", names[0]), (at[is_part], SHORTER_PART, names[0]), *merged]
+    places = np.arange(len(follows))
+    rows["is_shorter_part"] = np.isin(places, at[is_part])
+    is_lost = np.isin(places, np.concatenate([loss[0] for loss in losses]))
+    replaced = [_replaced_rows(rows, *loss) for loss in losses if len(loss[0])]
+    return take(rows, ~is_lost | rows["is_shorter_part"]), replaced
 
 
 def _copies_and_parts(repeats: Rows) -> tuple[np.ndarray, np.ndarray]:
@@ -72,36 +73,38 @@ def _copies_and_parts(repeats: Rows) -> tuple[np.ndarray, np.ndarray]:
 
 def _merge_by_column(
     rows: Rows, at: np.ndarray, names: list[str], columns_of: dict[int, set[str]]
-) -> list[Rows]:
-    """Write each time's values into the last of its rows among `at`, and give the others."""
+) -> Iterator[tuple[np.ndarray, str, str]]:
+    """Write each time's values into the last of its rows among `at`.
+
+    Yields the places of the others, with their outcome and the column to show.
+    """
     _, firsts, group = np.unique(rows["time"][at], return_index=True, return_inverse=True)
-    lasts, files = np.maximum.reduceat(at, firsts), rows["file"][at]
-    is_open, is_source = at != lasts[group], np.zeros(len(at), bool)
-    lost, merged = [], {}
+    lasts = np.maximum.reduceat(at, firsts)
+    is_open = at != lasts[group]  # it gives way, and has no outcome yet
+    is_source = np.zeros(len(at), bool)
     for name in names:
-        gives = np.isin(files, [n for n, own in columns_of.items() if base_name(name) in own])
+        files = [file for file, columns in columns_of.items() if base_name(name) in columns]
+        gives = np.isin(rows["file"][at], files)
         sources = np.maximum.reduceat(np.where(gives, at, -1), firsts)
         sources = np.where(sources < 0, lasts, sources)
-        own, final = rows[name][at], rows[name][sources[group]]
-        differs = is_open & gives & (own != final) & ~(pd.isna(own) & pd.isna(final))
-        lost.append(_lost(rows, at[differs], "corrected", name))
+        given, final = rows[name][at], rows[name][sources[group]]
+        differs = is_open & gives & (given != final) & ~(pd.isna(given) & pd.isna(final))
+        yield at[differs], "corrected", name
         is_open &= ~differs
         is_source |= at == sources[group]
         if np.any(sources != lasts):
-            origins = {f"{base_name(name)}_{place}": place for place in ("file", "row")}
-            for target, origin in {name: name, **origins}.items():
-                merged[target] = rows[origin].copy()
-                merged[target][lasts] = rows[origin][sources]
-    lost.append(_lost(rows, at[is_open & is_source], JOINED, names[0]))
-    lost.append(_lost(rows, at[is_open & ~is_source], "duplicate", names[0]))
-    rows |= merged
-    return lost
+            rows[name][lasts] = rows[name][sources]
+            for place in ("file", "row"):
+                rows[f"{base_name(name)}_{place}"] = origins = rows[place].copy()
+                origins[lasts] = origins[sources]
+    yield at[is_open & is_source], JOINED, names[0]
+    yield at[is_open & ~is_source], "duplicate", names[0]
 
 
-def _lost(rows: Rows, at: np.ndarray, outcome: str, name: str) -> Rows:
+def _replaced_rows(rows: Rows, at: np.ndarray, outcome: str, name: str) -> Rows:
     said = {"outcome": outcome, "field": base_name(name)}
     texts = {label: np.full(len(at), text, object) for label, text in said.items()}
-    return {key: rows[key][at] for key in _ORIGIN} | texts | {"value": rows[name][at], "at": at}
+    return {key: rows[key][at] for key in _ORIGIN} | texts | {"value": rows[name][at]}
 
 
 def receive(
@@ -142,26 +145,26 @@ def _row_arrivals(
     if not rivals:
         return (), []
     rows = store.rows(new.extract)
-    times, arrivals = rows["time"], np.full(new.extract.rows, new.arrival)
-    unsettled, edited = np.ones(len(times), bool), []
+    arrivals = np.full(new.extract.rows, new.arrival)
+    unsettled = np.ones(new.extract.rows, bool)
+    edited = []
     rivals.sort(key=lambda other: (other.file != new.file, bool(other.removed_on), -other.arrival))
     for other in rivals:
         start, end = other.extract.span
-        if not len(at := np.flatnonzero(unsettled & (times >= start) & (times <= end))):
+        at = np.flatnonzero(unsettled & (rows["time"] >= start) & (rows["time"] <= end))
+        if not len(at):
             continue
         with suppress(Unreadable):
             seen = store.rows(other.extract)
             columns = [name for name in rows if name in seen and name != "row"]
             hashes = _row_hashes(seen, columns)
-            once = ~hashes.duplicated()
-            place = hashes[once].get_indexer(_row_hashes(take(rows, at), columns))
-            lines = seen["row"][once][place[place >= 0]]
-            arrivals[at[place >= 0]] = _arrivals_of(other, lines)
+            is_first = ~hashes.duplicated()
+            place = hashes[is_first].get_indexer(_row_hashes(take(rows, at), columns))
+            arrivals[at[place >= 0]] = _arrivals_of(other, seen["row"][is_first][place[place >= 0]])
             unsettled[at[place >= 0]] = False
-            if other.file == new.file:
-                is_changed = unsettled & np.isin(times, seen["time"])
-                unsettled &= ~is_changed
-                edited += [other] if is_changed.any() else []
+            if other.file == new.file and np.isin(rows["time"][unsettled], seen["time"]).any():
+                unsettled &= ~np.isin(rows["time"], seen["time"])
+                edited.append(other)
     order = np.argsort(rows["row"])
     starts = order[np.diff(arrivals[order], prepend=new.arrival) != 0]
     runs = zip(rows["row"][starts].tolist(), arrivals[starts].tolist(), strict=True)
@@ -169,14 +172,13 @@ def _row_arrivals(
 
 
 def _could_repeat(one: Extract, other: Extract) -> bool:
-    overlaps = one.span[0] <= other.span[1] and other.span[0] <= one.span[1]
     are_alike = {one.kind, other.kind} != {"log", "reports"}
-    return overlaps and are_alike and not set(one.columns).isdisjoint(other.columns)
+    return are_alike and overlap(one.span, other.span) and bool({*one.columns} & {*other.columns})
 
 
 def _row_hashes(rows: Rows, columns: list[str]) -> pd.Index:
     hashes = np.zeros(len(rows["time"]), "uint64")
-    for values in map(rows.__getitem__, columns):
+    for values in (rows[name] for name in columns):
         if values.dtype.kind == "f":
             # Single precision, because a spreadsheet that saves a file may change the last digits.
             values = filled(values, np.inf).astype("float32") + 0.0

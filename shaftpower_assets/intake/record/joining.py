@@ -24,7 +24,8 @@ def joined_columns(
     labels = {voyage.label for voyage in voyages} - {None}
     for part in runs(rows["voyage"]) if others else ():
         own = take(rows, part)
-        first, last, voyage = *own["time"][[0, -1]], own["voyage"][0]
+        first, last = own["time"][[0, -1]]
+        voyage = own["voyage"][0]
         until = min([last + LONGEST_REPORT, *rows["time"][part.stop :][:1] - 1])
         for other in others:
             near = between(other, min(voyages[voyage].start, first - LONGEST_REPORT), until)
@@ -44,20 +45,21 @@ def _join(rows: Rows, other: Rows, from_log: bool) -> Rows:
     # Where the log has one of a group, it has the best account of them all.
     covered = have.union({POWER, "period_h"}, *filter(have.intersection, ALTERNATIVES))
     wanted = other.keys() - covered - (set() if from_log else _MOMENTARY)
-    if not (names := [name for name in MEASUREMENTS if name in wanted]) or not len(other["time"]):
+    names = [name for name in MEASUREMENTS if name in wanted]
+    if not names or not len(other["time"]):
         return {}
-    times, other_times = rows["time"], other["time"]
-    places = nearest(times, other_times) if from_log else _covering(times, other)
+    places = nearest(rows["time"], other["time"]) if from_log else _covering(rows["time"], other)
     joined = {name: np.append(other[name], np.nan)[places] for name in names}
     if not from_log and (drafts := [name for name in names if name in DRAFTS]):
         calls = _port_calls(rows, other)
-        joined |= {name: _draft(times, other_times, other[name], calls) for name in drafts}
+        joined |= {name: _draft(rows["time"], other, name, calls) for name in drafts}
     return joined
 
 
 def _covering(times: np.ndarray, reports: Rows) -> np.ndarray:
     """The report whose interval holds each time, or -1. A report describes what precedes it."""
-    ends, period_h = reports["time"], column(reports, "period_h")
+    ends = reports["time"]
+    period_h = column(reports, "period_h")
     # Ships give whole hours, and an hour more or less when they change their clocks.
     reach = np.where(period_h > 0, (period_h + 1) * HOUR, LONGEST_REPORT)
     places = np.minimum(np.searchsorted(ends, times), len(ends) - 1)
@@ -67,9 +69,8 @@ def _covering(times: np.ndarray, reports: Rows) -> np.ndarray:
 
 def _port_calls(rows: Rows, reports: Rows) -> np.ndarray:
     """The times at which passages begin and end: as reported, or else as the log shows."""
-    times = reports["time"]
-    departures = times[column(reports, "is_departure", bool)]
-    arrivals = times[column(reports, "is_arrival", bool)] + 1
+    departures = reports["time"][column(reports, "is_departure", bool)]
+    arrivals = reports["time"][column(reports, "is_arrival", bool)] + 1
     if len(departures) and len(arrivals):
         return np.sort(np.r_[departures, arrivals])
     logged = rows["time"]
@@ -89,14 +90,12 @@ def _port_calls(rows: Rows, reports: Rows) -> np.ndarray:
     return np.sort(edges)
 
 
-def _draft(
-    times: np.ndarray, report_times: np.ndarray, drafts: np.ndarray, port_calls: np.ndarray
-) -> np.ndarray:
+def _draft(times: np.ndarray, reports: Rows, name: str, port_calls: np.ndarray) -> np.ndarray:
     """The next reported draft, else the last one, but never from across a port call."""
-    known = ~np.isnan(drafts)
-    report_times, drafts = report_times[known], np.append(drafts[known], np.nan)
-    legs = np.searchsorted(port_calls, times, side="right")
-    report_legs = np.append(np.searchsorted(port_calls, report_times, side="right"), -1)
-    following = np.searchsorted(report_times, times)
+    known = ~np.isnan(reports[name])
+    drafts = np.append(reports[name][known], np.nan)
+    legs = np.searchsorted(port_calls, times, "right")
+    report_legs = np.append(np.searchsorted(port_calls, reports["time"][known], "right"), -1)
+    following = np.searchsorted(reports["time"][known], times)
     last = np.where(report_legs[following - 1] == legs, drafts[following - 1], np.nan)
     return np.where(report_legs[following] == legs, drafts[following], last)

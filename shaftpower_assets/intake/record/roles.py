@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
-from shaftpower_assets.columns import POWER, SPEEDS
-from shaftpower_assets.intake.inventory import Extract, ReadFile, Received
+from shaftpower_assets.columns import POWER
+from shaftpower_assets.intake.inventory import Extract, Interval, ReadFile, Received, overlap
 from shaftpower_assets.intake.names import folded
 from shaftpower_assets.intake.pace import kind_of
 from shaftpower_assets.intake.record.extracts import LONGEST_BREAK
@@ -28,38 +28,34 @@ class Feed(Received):
     shortfall: Message | None = None
 
     @property
-    def has_speed(self) -> bool:
-        return any(name in self.extract.columns for name in SPEEDS)
-
-    @property
     def is_by_fuel(self) -> bool:
         return self.has_power and FUEL_RATE in self.extract.columns
 
 
 def assign_roles(held: Sequence[Received], files: Sequence[ReadFile], fuel: Fuel) -> list[Feed]:
     """`files` are those that the rows are `held` in."""
-    extracts, has_sfoc = [one.extract for one in held], fuel.sfoc_g_per_kwh is not None
+    extracts = [one.extract for one in held]
+    has_sfoc = fuel.sfoc_g_per_kwh is not None
     shortfalls = {file.name: file.contents.shortfall for file in files}
     is_measured = any(POWER in one.extract.columns and not shortfalls[one.file] for one in held)
-    siblings = defaultdict(list)
-    for extract in extracts:
-        siblings[extract.layout].append(extract)
-    is_log = {layout: is_log_among(group, extracts) for layout, group in siblings.items()}
-    logs = [e.kind == "log" if e.kind else is_log[e.layout] for e in extracts]
-    meters = [e for log, e in zip(logs, extracts, strict=True) if log and POWER in e.columns]
-    by_fuel = [e for e in extracts if has_sfoc and FUEL_RATE in e.columns]
+    by_layout = {
+        layout: is_log_among([e for e in extracts if e.layout == layout], extracts)
+        for layout in {extract.layout for extract in extracts if not extract.kind}
+    }
+    logs = [e.kind == "log" if e.kind else by_layout[e.layout] for e in extracts]
+    meters = [extract for extract in compress(extracts, logs) if POWER in extract.columns]
+    by_fuel = [extract for extract in extracts if has_sfoc and FUEL_RATE in extract.columns]
     # An estimate from fuel beside a power meter would pass for a change in the ship, so only
     # one of them is modelled: the meter, unless its record is short and the other is not.
     is_short = _duration(meters) < min(LONG_ENOUGH, _duration(by_fuel) / 3)
     has_meter = is_measured and bool(meters) and not is_short
     feeds = []
-    for one, extract, log in zip(held, extracts, logs, strict=True):
-        has_speed = any(name in extract.columns for name in SPEEDS)
+    for one, extract, is_log in zip(held, extracts, logs, strict=True):
         is_by_fuel = has_sfoc and FUEL_RATE in extract.columns and not has_meter
-        is_by_fuel &= has_speed or log  # a second log may hold the speed
-        has_power = is_by_fuel or (POWER in extract.columns and not (log and is_short))
-        shortfall = None if is_by_fuel and has_speed else shortfalls[one.file]
-        feeds.append(Feed(**vars(one), is_log=log, has_power=has_power, shortfall=shortfall))
+        is_by_fuel &= extract.has_speed or is_log  # a second log may hold the speed
+        has_power = is_by_fuel or (POWER in extract.columns and not (is_log and is_short))
+        shortfall = None if is_by_fuel and extract.has_speed else shortfalls[one.file]
+        feeds.append(Feed(**vars(one), is_log=is_log, has_power=has_power, shortfall=shortfall))
     return feeds
 
 
@@ -84,22 +80,22 @@ def is_log_among(siblings: list[Extract], extracts: list[Extract]) -> bool:
 
 def unusable(feeds: Sequence[Feed]) -> dict[str, Message]:
     """The files that lack power or speed, and that no other file makes up for."""
-    logged_speed = [feed for feed in feeds if feed.is_log and feed.has_speed and not feed.has_power]
-    meters = [feed for feed in feeds if feed.has_power and not feed.has_speed and feed.is_log]
-    paired = {one.extract.key for one in meters if any(_overlap(one, log) for log in logged_speed)}
+    speed_logs = [f for f in feeds if f.is_log and f.extract.has_speed and not f.has_power]
+    meters = [f for f in feeds if f.is_log and f.has_power and not f.extract.has_speed]
+    paired = {one.extract.key for one in meters if any(_overlap(one, log) for log in speed_logs)}
     whole = [feed for feed in feeds if not feed.shortfall or feed.extract.key in paired]
 
     def is_usable(feed: Feed) -> bool:
+        extract = feed.extract
         if feed.has_power:
             # A day in port may leave the power column empty.
-            return feed.extract.key in paired or (feed.has_speed and bool(whole))
+            return extract.key in paired or (extract.has_speed and bool(whole))
         if not feed.is_log and any(other.is_log for other in whole):
             return True
-        if whole and not feed.has_speed and any(":" in name for name in feed.extract.columns):
+        if whole and not extract.has_speed and any(":" in name for name in extract.columns):
             return True  # the fuel of days in port, or a flow meter's log
-        hosts = (other for other in whole if other.is_log or not feed.is_log)
-        columns = set(feed.extract.columns)
-        return any(columns - set(host.extract.columns) and _overlap(feed, host) for host in hosts)
+        hosts = (host for host in whole if host.is_log == feed.is_log and _overlap(feed, host))
+        return any(set(extract.columns) - set(host.extract.columns) for host in hosts)
 
     return {feed.file: feed.shortfall for feed in feeds if feed.shortfall and not is_usable(feed)}
 
@@ -111,21 +107,22 @@ def of_other_ships(held: Sequence[Received], own_names: Sequence[str]) -> dict[s
     """
     own = set(map(folded, own_names))
     named: dict[tuple[str, str], list[Received]] = defaultdict(list)
-    for one in (one for one in held if one.extract.named and one.extract.rows):
-        name = folded(one.extract.named or "")
-        named[one.extract.layout, "" if one.extract.vessel or name in own else name].append(one)
-    kept: list[tuple[Extract, int, int]] = []
+    for one in held:
+        if one.extract.named and one.extract.rows:
+            is_own = one.extract.vessel or folded(one.extract.named) in own
+            named[one.extract.layout, "" if is_own else folded(one.extract.named)].append(one)
+    kept: dict[str, list[tuple[str | None, Interval]]] = defaultdict(list)  # by layout
     reasons: dict[str, Message] = {}
     for (layout, _), group in sorted(named.items(), key=lambda item: bool(item[0][1])):
-        start, end = min(g.extract.span[0] for g in group), max(g.extract.span[1] for g in group)
-        rivals = [e.named for e, a, b in kept if e.layout == layout and a <= end and start <= b]
-        if not rivals:
-            kept.append((group[0].extract, start, end))
-        for one in group if rivals else ():
-            reasons[one.file] = say("record.other_ship", named=one.extract.named, other=rivals[0])
+        times = [time for one in group for time in one.extract.span]
+        span = min(times), max(times)
+        if rival := next((name for name, other in kept[layout] if overlap(span, other)), None):
+            for one in group:
+                reasons[one.file] = say("record.other_ship", named=one.extract.named, other=rival)
+        else:
+            kept[layout].append((group[0].extract.named, span))
     return reasons
 
 
 def _overlap(one: Feed, other: Feed) -> bool:
-    pairs = product(one.extract.spans, other.extract.spans)
-    return any(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs)
+    return any(overlap(*spans) for spans in product(one.extract.spans, other.extract.spans))

@@ -11,9 +11,8 @@ from shaftpower_assets.intake.crosscheck.wording import describe
 from shaftpower_assets.intake.operations.grades import assumptions, engine_energy_gj, fuel_burnt
 from shaftpower_assets.intake.operations.logged import logged_periods, with_logs
 from shaftpower_assets.intake.operations.periods import Operations, periods_table, reported_periods
-from shaftpower_assets.intake.quality import flow_meter
-from shaftpower_assets.intake.quality.checks import cross_check, flag_suspects
-from shaftpower_assets.intake.quality.flags import PLACE, flag, gather, list_flags, listed, usable
+from shaftpower_assets.intake.quality import checks, flow_meter
+from shaftpower_assets.intake.quality.flags import flag, gather, list_flags, listed, usable
 from shaftpower_assets.intake.record.corrections import JOINED
 from shaftpower_assets.intake.record.ship_record import ShipRecord
 from shaftpower_assets.intake.rows import Rows, as_arrays, column
@@ -24,7 +23,8 @@ def operations(record: ShipRecord, fuel: Fuel) -> tuple[Operations, list[Rows]]:
     """The periods and their fuel; and the findings that are no flag in the record."""
     if not record.sources:
         return Operations(), []
-    periods, found = {"time": np.zeros(0, int)}, list[Rows]()
+    periods = {"time": np.zeros(0, int)}
+    found: list[Rows] = []
     suspects = [_placed(source.suspects, source.rows) for source in record.sources]
     if record.reports:
         periods = reported_periods(_as_reported(record.reports.rows))
@@ -34,9 +34,9 @@ def operations(record: ShipRecord, fuel: Fuel) -> tuple[Operations, list[Rows]]:
         flag(logged, "fuel does not fit the work", "fuel_t", is_faulty)
         periods = with_logs(periods, usable(logged))
         # Only in these sums does a day's fuel meet the meter's power.
-        cells = cross_check(periods | {"period_h": periods["steaming_h"]}, fuel)
+        cells = checks.cross_check(periods | {"period_h": periods["steaming_h"]}, fuel)
         cells = cells[cells["field"].isin(FUEL) & ~np.isnan(periods["logged_h"][cells.index])]
-        flag_suspects(periods, cells)
+        checks.flag_suspects(periods, cells)
         suspects.append(_placed(cells, periods))
         found += [*list_flags(logged), *list_flags(periods)]
         periods = usable(periods)
@@ -72,9 +72,9 @@ def _names(record: ShipRecord, places: Rows | pd.DataFrame) -> Rows:
 def findings(record: ShipRecord, others: list[Rows]) -> pd.DataFrame:
     """`DATA_FINDINGS`: the record's, and `others` that give their places as it does."""
     found = [*others, *(table for source in record.sources for table in list_flags(source.rows))]
-    for rows in (rows for rows in _replaced(record) if rows["outcome"][0] != JOINED):
-        place = {name: rows[name] for name in PLACE}
-        found.append(listed(rows["outcome"][0], rows["field"][0], place, rows["value"]))
+    for rows in _replaced(record):
+        if rows["outcome"][0] != JOINED:
+            found.append(listed(rows["outcome"][0], rows["field"][0], rows, rows["value"]))
     table = gather(own | _names(record, own) for own in found)
     return table.sort_values(["file", "row", "field", "rule"], ignore_index=True)
 

@@ -43,8 +43,8 @@ class VoyageRows:
     def stored(self, store: ExtractStore, rows_hash: str | None = None) -> Voyage:
         """Store the rows if they are new; unless others, of `rows_hash`, are stored for them."""
         start, end = map(moment_of, self.rows["time"][[0, -1]])
-        count, stored_as = len(self.rows["time"]), rows_hash or self.rows_hash
-        voyage = Voyage(name=self.name, rows_hash=stored_as, rows=count, start=start, end=end)
+        extent = {"rows": len(self.rows["time"]), "start": start, "end": end}
+        voyage = Voyage(name=self.name, rows_hash=rows_hash or self.rows_hash, **extent)
         if not rows_hash and voyage.blob_name not in store.stored:
             store.blobs.put_table(voyage.blob_name, self.table())
         return voyage
@@ -60,16 +60,13 @@ def voyage_rows(record: ShipRecord, periods: pd.DataFrame) -> list[VoyageRows]:
             rows[ASSUMED_HOURS] = np.where(rows["period_h" + FLAG] > 0, rows["hours"], np.nan)
         rows[SPECIFIC_FUEL] = _specific_fuel(rows, periods)
         rows |= {name: column(rows, name) for name in (POWER, SPEEDS[0])}
-        parts = runs(rows["voyage"])
         names = [name for name in _VOYAGE_COLUMNS if name in rows]
-        is_given = {name: ~np.isnan(rows[name]) for name in names}
+        is_given = {name: ~np.isnan(rows[name]) | (name == POWER) for name in names}
         is_given |= {n + FLAG: rows[n + FLAG] > 0 for n in names if n + FLAG in rows}
-        starts = [part.start for part in parts]
-        has = {name: np.logical_or.reduceat(own, starts) for name, own in is_given.items()}
-        has[POWER][:] = True
-        has[SPEEDS[0]] |= ~has.get(SPEEDS[1], np.False_)
-        for number, part in enumerate(parts):
-            own = {name: rows[name][part] for name in has if has[name][number]}
+        for part in runs(rows["voyage"]):
+            has = {name: given[part].any() for name, given in is_given.items()}
+            has[SPEEDS[0]] |= not has.get(SPEEDS[1])
+            own = {name: rows[name][part] for name in has if has[name]}
             name = record.voyages[rows["voyage"][part.start]].name
             measured = [n for n in source.measured if n in own]
             voyages.append(VoyageRows(name, own, source.is_log, measured))
@@ -92,4 +89,6 @@ def _modelled(source: SettledRows, record: ShipRecord) -> Rows:
         return dict(source.rows)
     rows = take(source.rows, source.rows["is_modelled"])
     others = whole_days(usable(take(source.rows, ~source.rows["has_power"])))
-    return rows | joined_columns(rows, [others] * bool(len(others["time"])), False, record.voyages)
+    if len(others["time"]):
+        rows |= joined_columns(rows, [others], False, record.voyages)
+    return rows

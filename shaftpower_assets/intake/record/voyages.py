@@ -22,8 +22,8 @@ _WORTH_A_VOYAGE = 7 * DAY
 _PORT_STAY = 6 * HOUR
 _SHORTEST_PASSAGE = 2 * HOUR  # shifting berth is no voyage
 _SILENCE = 4 * DAY  # with no rows at all for this long, a port call is likelier than not
-_LONGEST_SLIP = 2 * DAY  # of a wrong name in the voyage column
-_SLIP_WITHIN = 60 * DAY  # of the voyage that rightly has that name
+_LONGEST_TYPO = 2 * DAY  # of a wrong name in the voyage column
+_TYPO_WITHIN = 60 * DAY  # of the voyage that rightly has that name
 _REUSED_AFTER = 180 * DAY  # a name that comes back so late is another voyage's in any case
 
 
@@ -49,13 +49,14 @@ def find_voyages(reports: Rows, logs: Sequence[Rows]) -> list[Stretch]:
     if firsts := [int(times[0]) for times in unnamed if len(times)]:
         starts = np.union1d(departures, _sailings(reports, logs, powered, metered))
         claimed = [(voyage.start, voyage.end) for voyage in voyages]
-        starts = starts[~_touches(claimed, starts, starts + LONGEST_REPORT)].astype(int).tolist()
+        starts = starts[~_overlaps(claimed, starts, starts + LONGEST_REPORT)].astype(int).tolist()
         voyages += [Stretch(start, start) for start in starts]
-        if not voyages or min(firsts) < min(voyage.start for voyage in voyages):
+        if all(min(firsts) < voyage.start for voyage in voyages):
             voyages.append(Stretch(min(firsts), min(firsts)))
-    voyages = _with_names(sorted(voyages, key=lambda voyage: voyage.start))
-    for first in voyages[:1]:  # no row with power is left without a voyage
-        voyages[0] = replace(first, start=int(min([first.start, *powered[:1], *metered[:1]])))
+    voyages = list(_with_names(sorted(voyages, key=lambda voyage: voyage.start)))
+    if voyages:  # no row with power is left without a voyage
+        earliest = min([voyages[0].start, *powered[:1], *metered[:1]])
+        voyages[0] = replace(voyages[0], start=int(earliest))
     return [Stretch(-_FOREVER, 0), *_split_around_log(voyages, powered, metered)]
 
 
@@ -63,16 +64,17 @@ def _split_around_log(
     voyages: list[Stretch], powered: np.ndarray, metered: np.ndarray
 ) -> Iterator[Stretch]:
     """A log that covers part of a long voyage leaves the rest of it to the reports' power."""
-    for voyage, end in zip(voyages, [*(v.start for v in voyages[1:]), _FOREVER], strict=False):
-        reported = powered[slice(*powered.searchsorted([voyage.start, end]))]
-        logged = metered[slice(*metered.searchsorted([voyage.start, end]))]
+    for voyage, following in pairwise([*voyages, Stretch(_FOREVER, _FOREVER)]):
+        reported = powered[slice(*powered.searchsorted([voyage.start, following.start]))]
+        logged = metered[slice(*metered.searchsorted([voyage.start, following.start]))]
         if not (len(reported) and len(logged)):
             yield voyage
             continue
         first, after = int(logged[0]), int(logged[-1]) + LONGEST_REPORT + 1
-        if has_earlier := first - reported[0] > _WORTH_A_VOYAGE:
+        if first - reported[0] > _WORTH_A_VOYAGE:
             yield replace(voyage, name=f"{voyage.name} (reports to {moment_of(first - 1).date()})")
-        yield replace(voyage, start=first) if has_earlier else voyage
+            voyage = replace(voyage, start=first)
+        yield voyage
         if reported[-1] - after >= _WORTH_A_VOYAGE:
             name = f"{voyage.name} (reports from {moment_of(after).date()})"
             yield replace(voyage, start=after, name=name)
@@ -88,10 +90,12 @@ def place_rows(rows: Rows, voyages: Sequence[Stretch], is_log: bool) -> Rows:
 
     A report within a day of a change of voyage belongs to the one that it names.
     """
-    places = voyage_at(voyages, times := rows["time"])
+    times = rows["time"]
+    places = voyage_at(voyages, times)
     if is_log:
         return rows | {"voyage": places}
-    labels, given = np.array([v.label for v in voyages], object), column(rows, "voyage", object)
+    labels = np.array([voyage.label for voyage in voyages], object)
+    given = column(rows, "voyage", object)
     for shift in (-LONGEST_REPORT, LONGEST_REPORT):
         near = voyage_at(voyages, times + shift)
         is_closer = (labels[near] == given) & (labels[places] != given) & pd.notna(given)
@@ -106,10 +110,11 @@ def _named(tables: Sequence[Rows], reports: Rows, departures: set[int]) -> list[
     """The first table's names stand. The others, which may count differently, fill its gaps."""
     found: list[Stretch] = []
     for rows in tables:
-        spans, labels = [(one.start, one.end) for one in found], {one.label for one in found}
-        for one in _without_slips(_stretches(rows)):
+        spans = [(one.start, one.end) for one in found]
+        labels = {one.label for one in found}
+        for one in _without_typos(_stretches(rows)):
             alone_until = min(one.end, one.start + _WORTH_A_VOYAGE * (one.label not in labels))
-            if not _touches(spans, one.start, alone_until):
+            if not _overlaps(spans, one.start, alone_until):
                 # A report describes the hours before it, unless it is the departure itself.
                 reach = LONGEST_REPORT * (rows is reports and one.start not in departures)
                 free = max((other.end + 1 for other in found if other.start < one.start), default=0)
@@ -127,21 +132,20 @@ def _stretches(rows: Rows) -> list[Stretch]:
     return [Stretch(int(times[a]), int(times[b]), labels[codes[a]]) for a, b in ends]
 
 
-def _without_slips(stretches: list[Stretch]) -> list[Stretch]:
+def _without_typos(stretches: list[Stretch]) -> list[Stretch]:
     """Drop the brief ones that have a longer namesake nearby, or that interrupt a voyage."""
     namesakes: dict[str | None, list[Stretch]] = {}
     for one in sorted(stretches, key=lambda one: one.start - one.end):
         longer = namesakes.setdefault(one.label, [])
-        is_near = (max(o.start - one.end, one.start - o.end) < _SLIP_WITHIN for o in longer)
-        if one.end - one.start > _LONGEST_SLIP or not any(is_near):
+        is_near = (max(o.start - one.end, one.start - o.end) < _TYPO_WITHIN for o in longer)
+        if one.end - one.start > _LONGEST_TYPO or not any(is_near):
             longer.append(one)
     kept = _merged(sorted(one for own in namesakes.values() for one in own))
-    slips = {
-        one
-        for before, one, after in zip(kept, kept[1:], kept[2:], strict=False)
-        if before.label == after.label and after.start - before.end <= 2 * _LONGEST_SLIP
-    }
-    return _merged([one for one in kept if one not in slips])
+    typos = set()
+    for before, one, after in zip(kept, kept[1:], kept[2:], strict=False):
+        if before.label == after.label and after.start - before.end <= 2 * _LONGEST_TYPO:
+            typos.add(one)
+    return _merged([one for one in kept if one not in typos])
 
 
 def _merged(stretches: Sequence[Stretch]) -> list[Stretch]:
@@ -154,20 +158,20 @@ def _merged(stretches: Sequence[Stretch]) -> list[Stretch]:
     return merged
 
 
-def _with_names(voyages: Sequence[Stretch]) -> list[Stretch]:
+def _with_names(voyages: Sequence[Stretch]) -> Iterator[Stretch]:
     """A label's later uses get their year, as `7 (2024)`. One without a label gets its date."""
-    labels, taken, named = {voyage.label for voyage in voyages}, set[str](), []
+    labels = {voyage.label for voyage in voyages}
+    taken = set()
     for voyage in voyages:
         # Its first report may be a day later than its start, and in another year.
-        reach = min(voyage.end - voyage.start, LONGEST_REPORT)
-        moment = moment_of(voyage.start + reach)
+        moment = moment_of(min(voyage.end, voyage.start + LONGEST_REPORT))
         names = [f"{moment:%Y-%m-%d}", f"{moment:%Y-%m-%d %H:%M}", moment.isoformat()]
         if voyage.label is not None:
             names = [voyage.label, *(f"{voyage.label} ({when})" for when in (moment.year, *names))]
         free = (n for n in names if n not in taken and (n == voyage.label or n not in labels))
-        named.append(replace(voyage, name=next(free, names[-1])))
-        taken.add(named[-1].name)
-    return named
+        name = next(free, names[-1])
+        taken.add(name)
+        yield replace(voyage, name=name)
 
 
 def _sailings(
@@ -176,7 +180,7 @@ def _sailings(
     """When the ship got under way: by the logs, else by the reports, where no departure says."""
     sailings = _after_stays(take(reports, reports["has_power"]), 0) if reports else powered
     watched = intervals(metered, _SILENCE)
-    sailings = sailings[~_touches(watched, sailings - _SILENCE, sailings + _SILENCE)]
+    sailings = sailings[~_overlaps(watched, sailings - _SILENCE, sailings + _SILENCE)]
     for first in metered[:1]:
         if first - max(powered[powered < first], default=_FOREVER) > _SILENCE:
             sailings = np.append(sailings, first)
@@ -185,7 +189,7 @@ def _sailings(
         sailings = np.append(sailings, _after_stays(speeds, _SHORTEST_PASSAGE))
     if reports and column(reports, "is_departure", bool).any():
         told = intervals(reports["time"], 31 * DAY)
-        sailings = sailings[~_touches(told, sailings - _SILENCE, sailings + LONGEST_REPORT)]
+        sailings = sailings[~_overlaps(told, sailings - _SILENCE, sailings + LONGEST_REPORT)]
     return sailings
 
 
@@ -198,7 +202,7 @@ def _after_stays(rows: Rows, shortest_passage: int) -> np.ndarray:
     return starts[has_stopped | (starts - ends > _SILENCE)]
 
 
-def _touches(spans: list[Interval], start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
+def _overlaps(spans: list[Interval], start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
     """Whether each interval from `start` to `end` meets any of the spans."""
     firsts, lasts = np.array([(-_FOREVER, -_FOREVER), *sorted(spans)]).T
     return np.maximum.accumulate(lasts)[np.searchsorted(firsts, end, "right") - 1] >= start
