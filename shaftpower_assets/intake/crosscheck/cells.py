@@ -50,15 +50,16 @@ class _Evidence:
 
     def costs(self, at: tuple[np.ndarray, ...], ratios: np.ndarray, idle: np.ndarray) -> np.ndarray:
         """At pairs of row and relation, given ln(ratio) and ln(hours covered / hours steamed)."""
-        traits = np.array([(r.idle_scatter, 0 if r.is_ceiling else -np.inf) for r in self.table])
-        (idle_scatter, floors), steady = traits.T[:, at[1]], self.variance[at]
-        variance = steady + (np.fmax(idle, 0) * idle_scatter) ** 2
+        idle_scatter = np.take([relation.idle_scatter for relation in self.table], at[1])
+        floors = np.take([0 if relation.is_ceiling else -np.inf for relation in self.table], at[1])
+        variance = self.variance[at] + (np.fmax(idle, 0) * idle_scatter) ** 2
         usual, recent = (
             np.log1p(np.maximum(ratios - centre, floors) ** 2 / (_DEGREES_OF_FREEDOM * variance))
             * ((_DEGREES_OF_FREEDOM + 1) / 2)
             for centre in (self.usual[at], self.recent[at])
         )
-        return np.fmin(usual, recent + _LASTING_CHANGE_COST) + np.log(variance / steady) / 2
+        widening = np.log(variance / self.variance[at]) / 2
+        return np.fmin(usual, recent + _LASTING_CHANGE_COST) + widening
 
 
 def _log_ratios(logs: np.ndarray, exponents: np.ndarray) -> np.ndarray:
@@ -76,49 +77,52 @@ def find_suspects(rows: pd.DataFrame) -> pd.DataFrame:
     The columns are `time`, `field`, `value`, `likely`, `witnesses` (the cells that speak against
     it, separated by spaces) and `set_aside`.
     """
-    labels, rows = rows.index, rows.reset_index(drop=True)
-    is_history, is_judged = is_at_sea(rows), np.ones(len(rows), bool)
-    if is_log := kind_of(as_arrays(rows.filter(["time", HOURS]))) == "log":
-        is_history, is_judged = _sample_and_peaks(rows, is_history)
-        rows = rows[is_history | is_judged].filter(["time", *SPEEDS, RPM, POWER])
-    logs = np.log(witnesses(rows))
-    evidence = _learn(logs, is_at_sea(rows), is_history[rows.index])
-    found = _search(logs, evidence, np.flatnonzero(is_judged[rows.index]))
+    is_log = kind_of(as_arrays(rows.filter(["time", HOURS]))) == "log"
+    if is_log:
+        rows, is_history, is_judged = _sample_and_peaks(rows)
+    else:
+        is_history, is_judged = is_at_sea(rows), np.ones(len(rows), bool)
+    logs = np.log(witnesses(rows.reset_index(drop=True)))
+    found = _search(logs, _learn(logs, is_at_sea(rows), is_history), np.flatnonzero(is_judged))
     if is_log:
         found = take(found, found["set_aside"] & (found["value"] > _LOG_PEAK * found["likely"]))
     found = take(found, np.argsort(found["at"], kind="stable"))
     found["field"][found["field"] == "clock_h"] = "time"
     table = found | {name: pd.array(found[name], "str") for name in ("field", "witnesses")}
     table["time"] = rows["time"].array[found["at"]]
-    return pd.DataFrame(table, labels[rows.index[found["at"]]], SUSPECT_COLUMNS)
+    return pd.DataFrame(table, rows.index[found["at"]], SUSPECT_COLUMNS)
 
 
-def _sample_and_peaks(log: pd.DataFrame, at_sea: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A log's rows to learn from, and to judge. Low readings are right while a ship coasts.
+def _sample_and_peaks(log: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """A few of a log's rows, and which of them are to learn from and to judge.
 
-    Fuel is judged by the day's sum instead: a day that lost some rows' fuel would look sound.
+    Only peaks are judged: low readings are right while a ship coasts. Fuel is judged by the day's
+    sum instead: a day that lost some rows' fuel would look sound.
     """
-    is_sampled, is_peak = np.zeros((2, len(log)), bool)
-    spells = microseconds(log)[at_sea] // _LOG_SAMPLE
-    is_sampled[at_sea] = np.diff(spells, prepend=spells[:1] - 1) > 0
-    for name in log.columns.intersection([*SPEEDS, RPM, POWER]):
+    log = log.filter(["time", *SPEEDS, RPM, POWER])[is_at_sea(log)]
+    spells = microseconds(log) // _LOG_SAMPLE
+    is_sampled = np.diff(spells, prepend=spells[:1] - 1) > 0
+    is_peak = np.zeros(len(log), bool)
+    for name in log.columns.drop("time"):
         high = log[name][is_sampled].expanding().quantile(0.75, interpolation="lower").to_numpy()
-        is_peak |= log[name].to_numpy() > _LOG_PEAK * np.r_[np.inf, high][np.cumsum(is_sampled)]
-    return is_sampled, is_peak & at_sea
+        is_peak |= log[name].to_numpy() > _LOG_PEAK * high[np.cumsum(is_sampled) - 1]
+    is_kept = is_sampled | is_peak
+    return log[is_kept], is_sampled[is_kept], is_peak[is_kept]
 
 
 def _learn(logs: pd.DataFrame, at_sea: np.ndarray, is_history: np.ndarray) -> _Evidence:
     known = dict(zip(logs, logs.notna().to_numpy().T, strict=True))
-    table, applies = [], []
+    applies = {}
     for relation in (*relations.UNDER_WAY, *relations.ALWAYS, *relations.PRIORS):
         holds = at_sea | (relation in relations.ALWAYS)
         for name in (*relation.exponents, *relation.unless):
             holds &= known.get(name, False) == (name in relation.exponents)
         if holds.any() or relation is relations.ALWAYS[0]:  # so that the table is never empty
-            table.append(relation)
-            applies.append(holds)
+            applies[relation] = holds
+    table = list(applies)
     exponents = np.array([[r.exponents.get(name, 0) for r in table] for name in logs])
-    ratios = np.where(np.transpose(applies), _log_ratios(logs.to_numpy(), exponents), np.nan)
+    ratios = _log_ratios(logs.to_numpy(), exponents)
+    ratios[~np.transpose(list(applies.values()))] = np.nan
     with np.errstate(divide="ignore"):
         low, high = np.log([relation.possible for relation in table]).T
     is_ceiling = [relation.is_ceiling for relation in table]
@@ -146,51 +150,63 @@ def _learn(logs: pd.DataFrame, at_sea: np.ndarray, is_history: np.ndarray) -> _E
 
 def _search(cells: pd.DataFrame, evidence: _Evidence, rows: np.ndarray) -> Rows:
     """Change each cell to the value that each of its relations asks for, and keep the best."""
-    logs, names, found = cells.to_numpy(copy=True), cells.columns.to_numpy(object), []
+    logs = cells.to_numpy(copy=True)
+    names = cells.columns.to_numpy(object)
+    exponents = evidence.exponents
     covered, steamed = cells.columns.get_indexer(["covered_h", HOURS])
     accuses = np.array([relation not in relations.PRIORS for relation in evidence.table])
-    can_be_wrong, exponents = cells.columns.isin([*COLUMNS, *_INDIRECT]), evidence.exponents
-    cell_of, relation_of = np.nonzero(exponents * can_be_wrong[:, None] * accuses)
-    applies, affects = ~np.isnan(evidence.usual), exponents != 0
+    can_be_wrong = cells.columns.isin([*COLUMNS, *_INDIRECT])
+    cell_of, relation_of = np.nonzero(exponents * can_be_wrong[:, None] * accuses)  # by change
+    applies = ~np.isnan(evidence.usual)
+    affects = exponents != 0
     affects[steamed] |= [relation.idle_scatter > 0 for relation in evidence.table]
 
-    def costs_of(rows: np.ndarray, logs: np.ndarray) -> np.ndarray:
-        idle = logs[:, [covered]] - logs[:, [steamed]]
+    def costs_of(rows: np.ndarray) -> np.ndarray:
+        idle = logs[rows, covered] - logs[rows, steamed]
         at = np.ix_(rows, np.arange(len(accuses)))
-        return np.where(applies[rows], evidence.costs(at, _log_ratios(logs, exponents), idle), 0)
+        costs = evidence.costs(at, _log_ratios(logs[rows], exponents), idle[:, None])
+        return np.where(applies[rows], costs, 0)
 
-    for _ in range(_MOST_CELLS_A_ROW):
-        costs = costs_of(rows, logs[rows])
-        is_doubtful = costs[:, accuses].sum(axis=1) > _NAMED
-        rows, costs, each = rows[is_doubtful], costs[is_doubtful], np.arange(is_doubtful.sum())
-        ratios, idle = _log_ratios(logs[rows], exponents), logs[rows, covered] - logs[rows, steamed]
+    def try_changes(rows: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Row × change: the shift in the cell's logarithm, and its gain."""
+        ratios = _log_ratios(logs[rows], exponents)
         residuals = np.nan_to_num(ratios - evidence.usual[rows])
-        shifts = -residuals[:, relation_of] / exponents[cell_of, relation_of]  # row × change
+        shifts = -residuals[:, relation_of] / exponents[cell_of, relation_of]
         # A change affects few of a row's relations, and only those are costed again.
         tried = np.nonzero(shifts)
         trial, relation = np.nonzero(applies[rows][tried[0]] & affects[cell_of][tried[1]])
-        at, shift, cell = tried[0][trial], shifts[tried][trial], cell_of[tried[1]][trial]
+        at, change = np.take(tried, trial, axis=1)
+        shift, cell = shifts[at, change], cell_of[change]
         ratio = ratios[at, relation] + shift * exponents[cell, relation]
-        after = evidence.costs((rows[at], relation), ratio, idle[at] - shift * (cell == steamed))
+        idle = (logs[rows, covered] - logs[rows, steamed])[at] - shift * (cell == steamed)
+        after = evidence.costs((rows[at], relation), ratio, idle)
         gains = np.zeros(shifts.shape)
         gains[tried] = np.bincount(trial, costs[at, relation] - after).round(6)
+        return shifts, gains
+
+    found = []
+    for _ in range(_MOST_CELLS_A_ROW):
+        costs = costs_of(rows)
+        is_doubtful = costs[:, accuses].sum(axis=1) > _NAMED
+        rows, costs = rows[is_doubtful], costs[is_doubtful]
+        shifts, gains = try_changes(rows, costs)
         best, gain = gains.argmax(axis=1), gains.max(axis=1)
-        cell, changed = cell_of[best], logs[rows]
-        changed[each, cell] += shifts[each, best]
-        saved = (costs - costs_of(rows, changed)) * accuses
+        cell = cell_of[best]
+        value = np.exp(logs[rows, cell]).round(6)
+        logs[rows, cell] += shifts[np.arange(len(rows)), best]
+        likely = np.exp(logs[rows, cell]).round(6)
+        saved = (costs - costs_of(rows)) * accuses
         lead = gain - np.where(cell[:, None] == cell_of, 0, gains).max(axis=1)
-        value, likely = np.exp([logs[rows, cell], changed[each, cell]]).round(6)
         # Manoeuvring adds both miles and fuel, and so looks like more hours of steaming.
         covered_h = np.exp(logs[rows, covered])
         is_manoeuvring = (cell == steamed) & (value < likely) & (likely < _WHOLE * covered_h)
         is_named = (saved.sum(axis=1) > _NAMED) & ~is_manoeuvring
         is_sure = is_named & (gain > _SET_ASIDE) & (lead > _LEAD)
         against = (saved > 1) @ (exponents != 0).T & cells.columns.isin(list(COLUMNS))
-        against[each, cell] = False
+        against &= names != names[cell, None]
         suspects = {"at": rows, "field": names[cell], "value": value, "likely": likely}
         suspects["set_aside"] = is_sure & ~np.isin(names[cell], _INDIRECT)
         witnessed = np.array([" ".join(names[row]) for row in against[is_named]], object)
         found.append(take(suspects, is_named) | {"witnesses": witnessed})
-        logs[rows] = changed
         rows = rows[is_sure]
     return concat(found)

@@ -36,9 +36,8 @@ def eliminate(first: Relation, second: Relation) -> Relation:
     """The relation that two imply for a row that lacks the cell which links them."""
     link = next(name for name in second.exponents if name in first.exponents)
     power = -first.exponents[link] / second.exponents[link]
-    exponents = dict(first.exponents)
-    for name, exponent in second.exponents.items():
-        exponents[name] = exponents.get(name, 0) + power * exponent
+    scaled = {name: power * exponent for name, exponent in second.exponents.items()}
+    exponents = first.exponents | {n: first.exponents.get(n, 0) + scaled[n] for n in scaled}
     ends = second.possible if power > 0 else second.possible[::-1]
     low, high = (a * b**power for a, b in zip(first.possible, ends, strict=True))
     return Relation(

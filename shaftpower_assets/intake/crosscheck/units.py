@@ -49,7 +49,8 @@ def find_misreadings(rows: pd.DataFrame | Rows) -> list[Misreading]:
     cells = _sample(rows)
     speeds = [name for name in SPEEDS if name in cells]
     slower_kn = np.fmin.reduce([np.nan * cells["time_h"], *(cells[name] for name in speeds)])
-    times_h = cells["time_h"][is_under_way := slower_kn > UNDER_WAY_KN]
+    is_under_way = slower_kn > UNDER_WAY_KN
+    times_h = cells["time_h"][is_under_way]
     if len(times_h) < _FEWEST_ROWS or np.ptp(times_h) < _SHORTEST_PASSAGE_H:
         return []
     elapsed_h = np.diff(cells["time_h"], prepend=np.nan)
@@ -82,15 +83,16 @@ def _counters(cells: Rows, speed: str) -> list[Misreading]:
     found = []
     for name in (name for name in _SPEED_EXPONENTS if name in cells):
         scale = cells[HOURS] * cells[speed] ** _SPEED_EXPONENTS[name]
-        own, steps = _known(cells[name] / scale), _known(np.diff(cells[name]) / scale[1:])
-        if len(steps) >= 2 and steps.min() > 0 and np.diff(_known(cells[name])).min() >= 0:
+        amounts = _drop_nan(cells[name] / scale)
+        steps = _drop_nan(np.diff(cells[name]) / scale[1:])
+        if len(steps) >= 2 and steps.min() > 0 and np.diff(_drop_nan(cells[name])).min() >= 0:
             by_chance = max(2.5 if len(steps) == 2 else 1.7, (steps.max() / steps.min()) ** 3)
-            if own.max() / own.min() > by_chance:
+            if amounts.max() / amounts.min() > by_chance:
                 found.append(Misreading(name, np.nan, name, "", "running_total"))
     return found
 
 
-def _known(values: np.ndarray) -> np.ndarray:
+def _drop_nan(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
@@ -103,13 +105,13 @@ def _wrong_units(cells: Rows, speed: str) -> list[Misreading]:
     track = Relation(by_fixes, 0, relations.POSSIBLE_SPEED_RATIOS, is_ceiling=hours > 2)
     table = [*relations.UNDER_WAY, track]
     table += accumulate(relations.FUEL_USE, relations.eliminate, initial=admiralty)
-    tried = []
+    quantiles = {}  # of each relation's ln(ratio): 10%, 50% and 90%
     for relation in table:
         if relation.exponents.keys() <= cells.keys() and np.isfinite(relation.possible[1]):
             logs = [exponent * np.log(cells[n]) for n, exponent in relation.exponents.items()]
-            ratios = np.sort(_known(np.sum(logs, axis=0)))
+            ratios = np.sort(_drop_nan(np.sum(logs, axis=0)))
             if (count := len(ratios)) >= _FEWEST_ROWS:
-                tried.append((relation, ratios[[count // 10, count // 2, -1 - count // 10]]))
+                quantiles[relation] = ratios[[count // 10, count // 2, -1 - count // 10]]
 
     def misfit(change: list[Misreading]) -> tuple[int, float]:
         """How many relations fail, and then how far all are from the middle of their ranges.
@@ -117,9 +119,10 @@ def _wrong_units(cells: Rows, speed: str) -> list[Misreading]:
         A change must put a relation well inside its range, or a faulty sensor would pass for it.
         """
         failures, distance = 0, 0.0
-        for relation, quantiles in tried:
+        for relation, unchanged in quantiles.items():
             shift = sum(relation.exponents.get(m.column, 0) * np.log(m.factor) for m in change)
-            (least, median, most), (low, high) = quantiles + shift, np.log(relation.possible)
+            least, median, most = unchanged + shift
+            low, high = np.log(relation.possible)
             off_centre = abs(median - (low + high) / 2) / (high - low)
             failures += least > high or (most < low and not relation.is_ceiling)
             failures += abs(shift) > 1e-9 and off_centre > (0.5 if relation.is_ceiling else 0.3)

@@ -63,10 +63,8 @@ def witnesses(rows: pd.DataFrame) -> pd.DataFrame:
 
 def is_at_sea(rows: pd.DataFrame) -> np.ndarray:
     """By either speed or by the miles, since any one of them may be the wrong cell."""
-    speeds = [rows[name].to_numpy(float) for name in SPEEDS if name in rows]
-    if DISTANCE in rows and HOURS in rows:
-        speeds.append((rows[DISTANCE] / rows[HOURS]).to_numpy(float))
-    return np.any([np.zeros(len(rows), bool), *(speed > AT_SEA_KN for speed in speeds)], axis=0)
+    by_miles_kn = rows.get(DISTANCE, np.nan) / rows.get(HOURS, np.nan)
+    return (rows.filter(SPEEDS).assign(by_miles=by_miles_kn) > AT_SEA_KN).any(axis=1).to_numpy()
 
 
 def miles_from_last_fix(latitude_deg: np.ndarray, longitude_deg: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ _OWN_WORDING = ("position", "loading", "time")
 
 def describe(suspect: Any) -> Message:
     """`suspect` is a line of `find_suspects`, as a Series or a named tuple."""
-    field, outcome = suspect.field, "set_aside" if suspect.set_aside else "kept"
+    field = suspect.field
+    outcome = "set_aside" if suspect.set_aside else "kept"
     witnesses = [*map(cell_name, suspect.witnesses.split())] or [say("crosscheck.earlier_reports")]
     unit = COLUMNS[field].unit if field in COLUMNS else ""
     numbers = {"value": suspect.value, "likely": float(f"{suspect.likely:.3g}")}

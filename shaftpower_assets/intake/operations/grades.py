@@ -26,9 +26,10 @@ def engine_energy_gj(rows: Rows, fuel: Fuel) -> np.ndarray:
 def fuel_burnt(periods: Rows, fuel: Fuel) -> Rows:
     """`FUEL_BURNT`. What a stated total holds beyond its consumers' fuel is `unassigned`."""
     tonnes = {name: _tonnes_by_grade(periods, amount, fuel) for name, amount in AMOUNTS.items()}
-    totals, consumers = tonnes.pop("total"), list(tonnes.values())
-    rest = {g: np.fmax(t - sum(c.get(g, 0) for c in consumers), 0) for g, t in totals.items()}
-    beyond_t = sum(totals.values()) - sum(t for consumer in consumers for t in consumer.values())
+    totals = tonnes.pop("total")
+    assigned = {grade: sum(own.get(grade, 0) for own in tonnes.values()) for grade in totals}
+    rest = {grade: np.fmax(totals[grade] - assigned[grade], 0) for grade in totals}
+    beyond_t = sum(totals.values()) - sum(t for own in tonnes.values() for t in own.values())
     share = np.fmax(beyond_t, 0) / np.fmax(sum(rest.values()), 1e-9)
     tonnes["unassigned"] = {grade: own * share for grade, own in rest.items()}
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
-from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -39,29 +38,29 @@ def logged_periods(reports: Rows, logs: Sequence[Rows]) -> Rows:
         unreported = len(ends) + day * voyages + log["voyage"]
         keys.append(np.where(log["time"] > starts[report], report, unreported))
     periods = reduce(np.union1d, map(pd.unique, keys), np.arange(len(ends)))
-    places = map(periods.searchsorted, keys)
-    logged = reduce(_with_gaps_filled, map(_sum_log, logs, places, repeat(len(periods))))
+    logged = reduce(_with_gaps_filled, map(partial(_sum_log, periods), logs, keys))
     return logged | {"report_h": logged["logged_h"], "source": np.full(len(periods), "log", object)}
 
 
-def _sum_log(rows: Rows, period: np.ndarray, periods: int) -> Rows:
-    """A row for each of the `periods`, from the log's rows that have its number as their `period`.
+def _sum_log(periods: np.ndarray, rows: Rows, keys: np.ndarray) -> Rows:
+    """A row for each of the sorted `periods`, from the log's rows that have it as their key.
 
     Power and speeds are means over the hours under way, and conditions over all logged hours.
     """
-    rows, speed_kn = rows | {"draft_m": mean_draft_m(rows)}, speed_of(rows)
+    rows = rows | {"draft_m": mean_draft_m(rows)}
+    speed_kn = speed_of(rows)
     since_h = np.diff(rows["time"], prepend=0) / HOUR
     hours = np.where(since_h < 1.5 * rows["hours"], since_h, rows["hours"])
     steaming_h = hours * (speed_kn > UNDER_WAY_KN)
     moving_kn = speed_kn[speed_kn > UNDER_WAY_KN]
     cruising_kn = np.quantile(moving_kn, 0.75) if len(moving_kn) else np.inf
     passage_h = steaming_h * (speed_kn > _PASSAGE_SHARE * cruising_kn)
-    starts, stops = np.array([(run.start, run.stop) for run in runs(period)]).T
+    starts, stops = np.array([(run.start, run.stop) for run in runs(keys)]).T
+    places = periods.searchsorted(keys[starts])
+    counts = np.bincount(places, stops - starts, len(periods))
 
     def add(values: np.ndarray) -> np.ndarray:
-        return np.bincount(period[starts], np.add.reduceat(values, starts, dtype=float), periods)
-
-    counts = np.bincount(period[starts], stops - starts, periods)
+        return np.bincount(places, np.add.reduceat(values, starts, dtype=float), len(periods))
 
     def total(values: np.ndarray) -> np.ndarray:
         if (is_blank := np.isnan(values)).any():
@@ -69,8 +68,7 @@ def _sum_log(rows: Rows, period: np.ndarray, periods: int) -> Rows:
         return np.where(counts > 0, add(values), np.nan)
 
     def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        known = add(weights * ~np.isnan(values))
-        return total(values * weights) / positive(known)
+        return total(values * weights) / positive(add(weights * ~np.isnan(values)))
 
     sums = {
         "logged_h": total(hours),
@@ -83,8 +81,8 @@ def _sum_log(rows: Rows, period: np.ndarray, periods: int) -> Rows:
         **{name: mean(rows[name], steaming_h) for name in (POWER, *SPEEDS) if name in rows},
     }
     for name in rows.keys() & {*PLACE, *POSITION, "loading", "fuel_type"}:
-        sums[name] = blank(rows[name].dtype, periods)
-        sums[name][period[starts]] = rows[name][stops - 1]
+        sums[name] = blank(rows[name].dtype, len(periods))
+        sums[name][places] = rows[name][stops - 1]
     for name in rows.keys() & set(PERIOD_CONDITIONS.split()) - set(POSITION):
         if name in COLUMNS and COLUMNS[name].is_direction:
             sums[name] = circular_mean_deg(rows[name], partial(mean, weights=hours))
@@ -113,7 +111,8 @@ def _metered(counted: Rows, flowed: Rows) -> Rows:
 
 
 def _with_gaps_filled(first: Rows, second: Rows) -> Rows:
-    merged, is_unlogged = dict(second), np.isnan(first["logged_h"])
+    merged = dict(second)
+    is_unlogged = np.isnan(first["logged_h"])
     for name, own in first.items():
         merged[name] = np.where(is_unlogged | pd.isna(own), second.get(name, own), own)
     for amount in AMOUNTS.values():

@@ -50,8 +50,9 @@ def load_operations(intake: VesselIntake, blobs: Blobs) -> Operations:
 
 def reported_periods(rows: Rows) -> Rows:
     """Reports as periods, with fuel in tonnes. An unstated distance is speed × steaming hours."""
-    stated_h, speed_kn, hours = column(rows, "period_h"), speed_of(rows), report_hours(rows)
-    steaming_h = filled(stated_h, rows["hours"] * (speed_kn > UNDER_WAY_KN))
+    speed_kn = speed_of(rows)
+    hours = report_hours(rows)
+    steaming_h = filled(column(rows, "period_h"), rows["hours"] * (speed_kn > UNDER_WAY_KN))
     # A speed of zero is a day in port, unless the engine worked: then it was not filled in.
     is_driven = (column(rows, POWER) > 0) | (summed(rows, "fuel_t") > 0)
     steaming_h[(speed_kn == 0) & ~is_driven] = 0
@@ -76,18 +77,20 @@ def reported_periods(rows: Rows) -> Rows:
 
 def periods_table(periods: Rows, burnt: Rows, fuel: Fuel) -> pd.DataFrame:
     """`OPERATING_PERIODS`, with each consumer's fuel summed over its grades."""
-    count, tonnes = len(periods["time"]), {name: summed(periods, name) for name in AMOUNTS.values()}
+    count = len(periods["time"])
+    tonnes = {name: summed(periods, name) for name in AMOUNTS.values()}
     stated_t = tonnes.pop("total_fuel_t")
     # The main engine's fuel alone is no total, nor is one that lacks it at sea.
     is_whole = ~np.isnan(tonnes["auxiliary_fuel_t"]) & np.isnan(column(periods, FUEL_LEFT_OUT))
     is_whole &= ~np.isnan(tonnes["fuel_t"]) | (periods["steaming_h"] == 0)
     total_t = np.fmax(stated_t, add_up(list(tonnes.values())))
     total_t = np.where(is_whole | ~np.isnan(stated_t), total_t, np.nan)
-    chief, order = blank(object, count), np.argsort(burnt["fuel_t"], kind="stable")
-    chief[burnt["period"][order]] = burnt["grade"][order]
-    chief[chief == UNKNOWN_GRADE] = None
+    main_grade = blank(object, count)
+    order = np.argsort(burnt["fuel_t"], kind="stable")  # so that the largest is written last
+    main_grade[burnt["period"][order]] = burnt["grade"][order]
+    main_grade[main_grade == UNKNOWN_GRADE] = None
     rows = periods | tonnes
-    rows |= {"period": np.arange(count), "total_fuel_t": total_t, "fuel_type": chief}
+    rows |= {"period": np.arange(count), "total_fuel_t": total_t, "fuel_type": main_grade}
     rows["co2_t"] = np.bincount(burnt["period"], burnt["co2_t"], count) + 0 * total_t
     rows["fuel_energy_gj"] = engine_energy_gj(periods, fuel)
     # Each column is of its kind, even where it is absent or has no values.
