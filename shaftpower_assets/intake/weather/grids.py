@@ -55,10 +55,10 @@ def survey(path: Place) -> tuple[list[Grid], list[Message]]:
 
 def may_cover(grid: Grid, points: Points) -> np.ndarray:
     """Which points lie in the grid's area, and within a step of its times."""
-    north_deg, margin_deg = points.latitude_deg, grid.spacing_deg / 100
+    margin_deg = grid.spacing_deg / 100
     east_deg = (points.longitude_deg - grid.west_deg + margin_deg) % 360
-    outside_deg = np.maximum(grid.south_deg - north_deg, north_deg - grid.north_deg)
-    is_inside = (outside_deg <= margin_deg) & (east_deg <= grid.width_deg + 2 * margin_deg)
+    outside_deg = points.latitude_deg - points.latitude_deg.clip(grid.south_deg, grid.north_deg)
+    is_inside = (np.abs(outside_deg) <= margin_deg) & (east_deg <= grid.width_deg + 2 * margin_deg)
     return is_inside & grid.meets(points.times, points.times)
 
 
@@ -96,8 +96,8 @@ def _grids(files: list[NetCDF]) -> tuple[list[_OpenGrid], list[Message]]:
             if grid.about.step <= longest_step:
                 grids.append(grid)
             else:
-                names, days = list(grid.about.variables.values()), grid.about.step / DAY
-                faults.append(say("grids.too_seldom", names=names, days=days))
+                names = [layer.name for layer in group.values()]
+                faults.append(say("grids.too_seldom", names=names, days=grid.about.step / DAY))
     return grids, faults
 
 
@@ -107,7 +107,8 @@ def _grid(file: NetCDF, layers: dict[str, Layer], coordinates: tuple[Hashable, .
     # Times that are stored as fractions of a day miss the hour by a little.
     time = Axis.of(_midpoints(file.dataset, coordinates[0], is_ocean).round("s").as_unit("us").asi8)
     latitude, longitude = Axis.of(north_deg.astype(float)), Axis.of_longitudes(east_deg)
-    (south_deg, height_deg), (west_deg, width_deg) = latitude.extent, longitude.extent
+    south_deg, height_deg = latitude.extent
+    west_deg, width_deg = longitude.extent
     if not (south_deg >= -90.001 and south_deg + height_deg <= 90.001 and longitude.step > 0):
         raise Refused(say("grids.not_degrees"))
     about = Grid(
@@ -160,9 +161,9 @@ def _sample(grid: _OpenGrid, points: Points, numbers: np.ndarray) -> pd.DataFram
 
     layers = grid.layers if is_near.any() else {}
     fields = {field: _read(grid.file, layer, corners) for field, layer in layers.items()}
-    speed, from_deg = fields.pop("wind_speed", None), fields.pop("wind_from", None)
-    if speed is not None and from_deg is not None:
-        wind = -speed * np.exp(1j * np.radians(from_deg))
+    polar = {name: fields.pop(name) for name in ("wind_speed", "wind_from") if name in fields}
+    if len(polar) == 2:
+        wind = -polar["wind_speed"] * np.exp(1j * np.radians(polar["wind_from"]))
         fields = {"wind_north": wind.real, "wind_east": wind.imag} | fields
     for field, values in fields.items():
         if field.endswith("_from"):

@@ -116,9 +116,9 @@ def _open(member: str, stream: IO[bytes], stack: ExitStack) -> NetCDF:
     if isinstance(stream, zipfile.ZipExtFile) or (is_classic and not is_on_disk):
         # Neither a deflated stream nor SciPy, which maps files from disk, can jump about.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="shaftpower-"))
-        with (path := Path(folder, "grid.nc")).open("wb") as copy:
+        with Path(folder, "grid.nc").open("wb") as copy:
             shutil.copyfileobj(stream, copy, 1 << 20)
-        stream = stack.enter_context(_stream(path))
+        stream = stack.enter_context(_stream(Path(copy.name)))
     packed: dict[str, Any] = {"mask_and_scale": False, "decode_timedelta": False, "cache": False}
     if is_classic:
         store = stack.enter_context(xr.backends.ScipyDataStore(stream.name))
@@ -150,7 +150,8 @@ class _Window(io.RawIOBase):
     """A file that a zip holds uncompressed, read where it lies."""
 
     def __init__(self, stream: IO[bytes], first: int, size: int) -> None:
-        self._stream, self._first, self._size, self._place = stream, first, size, 0
+        self._stream, self._first, self._size = stream, first, size
+        self._place = 0
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._place = offset + (0, self._place, self._size)[whence]
@@ -159,7 +160,8 @@ class _Window(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         self._stream.seek(self._first + self._place)
         wanted = memoryview(buffer).cast("B")[: max(self._size - self._place, 0)]
-        self._place += (count := self._stream.readinto(wanted))  # type: ignore[attr-defined]
+        count = self._stream.readinto(wanted)  # type: ignore[attr-defined]
+        self._place += count
         return count
 
 

@@ -37,33 +37,29 @@ def merge_samples(samples: Sequence[pd.DataFrame], points: int) -> dict[str, Gri
     """
     numbered = [one.assign(file=number) for number, one in enumerate(samples)]
     table = GRID_SAMPLES.arranged(pd.concat(numbered, ignore_index=True) if numbered else None)
-    own = {name: column.to_numpy() for name, column in table.items()}
-    point, offset_h = own["point"].astype(int), own["offset_h"]
-    files = own.get("file", point)
-    order = np.lexsort((-files, own["step_h"], own["spacing_deg"], np.abs(offset_h)))
+    # A last row of blanks, at place -1, stands for no sample.
+    rows = {name: np.append(values.to_numpy(float), np.nan) for name, values in table.items()}
+    offset_h, step_h = rows["offset_h"], rows["step_h"]
+    files = np.nan_to_num(column(rows, "file"), nan=-1).astype(int)
+    worst_first = np.lexsort((-files, step_h, rows["spacing_deg"], np.abs(offset_h)))[::-1]
 
     def best(among: np.ndarray) -> np.ndarray:
         """For each point, the place in the table of its best row, or -1."""
-        chosen, rows = np.full(points, -1), order[among[order]]
-        found, firsts = np.unique(point[rows], return_index=True)
-        chosen[found] = rows[firsts]
+        places = worst_first[among[worst_first]]
+        chosen = np.full(points, -1)
+        chosen[rows["point"][places].astype(int)] = places  # the last to be written stays
         return chosen
-
-    def of(column: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return np.append(column, np.nan)[rows]
 
     merged = {}
     for name in GRID_SAMPLES.optional.split():
-        values = own.get(name, np.full(len(table), np.nan))
+        values = column(rows, name)
         sides = np.where(np.isnan(values), np.nan, np.sign(offset_h))
         within, ended, begun = (best(sides == side) for side in (0, 1, -1))
-        before, after = of(values, ended), of(values, begun)
-        gap_h = of(offset_h, ended) - of(offset_h, begun)
-        is_seam = gap_h <= 1.01 * np.maximum(of(own["step_h"], ended), of(own["step_h"], begun))
-        across = before + (after - before) * of(offset_h, ended) / gap_h
-        rows = np.where((within < 0) & is_seam, ended, within)
-        values = np.where(rows == within, of(values, rows), across)
-        merged[name] = Gridded(values, np.append(files, -1)[rows])
+        gap_h = offset_h[ended] - offset_h[begun]
+        is_seam = (within < 0) & (gap_h <= 1.01 * np.maximum(step_h[ended], step_h[begun]))
+        across = values[ended] + (values[begun] - values[ended]) * offset_h[ended] / gap_h
+        sources = files[np.where(is_seam, ended, within)]
+        merged[name] = Gridded(np.where(is_seam, across, values[within]), sources)
     return merged
 
 
@@ -88,18 +84,16 @@ def conditions(samples: Sequence[pd.DataFrame], track: Track) -> dict[str, Gridd
         compass, relative = (track.mean(v) for v in (vectors, vectors * track.course.conj()))
         add(name, bearing_deg(compass), field, bearing_deg(relative))
 
+    for name in ("wave_height", "swell_height", "sea_temperature", "salinity"):
+        add(name, track.mean(fields[name].values), name)
     add("wind_speed", track.mean(np.abs(vector("wind"))), "wind_east")
     add_direction("wind_direction", -vector("wind"), "wind_east")
     for sea in ("wave", "swell"):
-        height_m = fields[f"{sea}_height"].values
-        add(f"{sea}_height", track.mean(height_m), f"{sea}_height")
-        weighted = np.sign(vector(f"{sea}_from")) * np.fmax(height_m, 0.01)
+        weighted = np.sign(vector(f"{sea}_from")) * np.fmax(fields[f"{sea}_height"].values, 0.01)
         add_direction(f"{sea}_direction", weighted, f"{sea}_from_east")
     add("current_speed", np.abs(track.mean(vector("current"))), "current_east")
     add_direction("current_direction", vector("current"), "current_east")
-    for name in ("sea_temperature", "salinity"):
-        add(name, track.mean(fields[name].values), name)
-    return found
+    return {name: found[name] for name in VALUES if name in found}
 
 
 def bearing_deg(vectors: np.ndarray) -> np.ndarray:
@@ -120,9 +114,12 @@ def join_weather(
         The rows, and `schemas.weather.WEATHER_SPANS`.
     """
     gridded = conditions(list(samples.values()), track)
-    ship, joined, accounts = _Ship(rows, logged, track.mean(track.course)), dict(rows), {}
-    for name, value in ((name, value) for name, value in VALUES.items() if value.column):
-        grid, from_bow = gridded[name], OFF_THE_BOW.get(value.column, "")
+    ship = _Ship(rows, logged, bearing_deg(track.mean(track.course)))
+    joined = dict(rows)
+    accounts = {}
+    for name, grid in gridded.items():
+        value = VALUES[name]
+        from_bow = OFF_THE_BOW.get(value.column, "")
         has_own = ~np.isnan(ship[value.column]) | ~np.isnan(ship[from_bow])
         felt = column(ship.anemometer, name)
         has_anemometer = ~np.isnan(felt)
@@ -135,10 +132,10 @@ def join_weather(
         takes &= has_any.sum() >= least_share * len(has_any)
         if takes.any():
             _write(joined, value.column, takes, grid, ship)
-        if takes.any() and by_anemometer.any():
-            # Its own true wind changes no feature, and leaves the column without gaps.
-            target = from_bow or value.column
-            joined[target] = np.where(by_anemometer, felt, column(joined, target))
+            if by_anemometer.any():
+                # Its own true wind changes no feature, and leaves the column without gaps.
+                target = from_bow or value.column
+                joined[target] = np.where(by_anemometer, felt, column(joined, target))
         instead = np.where(by_anemometer, felt, ship[from_bow])
         own = filled(ship[value.column], instead + ship.heading_deg if from_bow else instead)
         source = np.select([has_anemometer, takes], [INSTRUMENT, GRID], kind)
@@ -153,9 +150,10 @@ def join_weather(
 class _Ship:
     """What the ship's own rows say."""
 
-    def __init__(self, rows: Rows, logged: list[str], course: np.ndarray) -> None:
-        self.rows, self.logged = rows, {n: rows[n] for n in ("time", *logged) if n in rows}
-        speed_kn, course_deg = speed_of(rows), bearing_deg(course)
+    def __init__(self, rows: Rows, logged: list[str], course_deg: np.ndarray) -> None:
+        self.rows = rows
+        self.logged = {name: rows[name] for name in ("time", *logged) if name in rows}
+        speed_kn = speed_of(rows)
         self.is_under_way = speed_kn >= UNDER_WAY_KN
         self.lacks_heading = np.isnan(self["heading_deg"]) & ~np.isnan(course_deg)
         self.heading_deg = filled(self["heading_deg"], course_deg)
@@ -196,12 +194,10 @@ def _write(rows: Rows, name: str, where: np.ndarray, grid: Gridded, ship: _Ship)
 def _following_current(ship: _Ship, grid: Gridded, accounts: dict[str, Account]) -> Account:
     """In knots. Where there are both speeds, the model takes it from their difference."""
     speed, direction = accounts["current_speed"], accounts["current_direction"]
-    own_kn, grid_kn = (
-        speed_ms * np.cos(np.radians(towards_deg - ship.heading_deg)) / KNOT_MS
-        for speed_ms, towards_deg in ((speed.own, direction.own), (speed.grid, direction.grid))
-    )
-    along = np.cos(np.radians(np.asarray(grid.off_course_deg)))
-    grid_kn = np.where(ship.steers_by_track, speed.grid * along / KNOT_MS, grid_kn)
+    own_kn = speed.own * np.cos(np.radians(direction.own - ship.heading_deg)) / KNOT_MS
+    off_heading_deg = direction.grid - ship.heading_deg
+    off_bow_deg = np.where(ship.steers_by_track, np.asarray(grid.off_course_deg), off_heading_deg)
+    grid_kn = speed.grid * np.cos(np.radians(off_bow_deg)) / KNOT_MS
     by_log_kn = ship[SPEEDS[0]] - ship[SPEEDS[1]]
     has_log = ~np.isnan(by_log_kn)
     source = np.select([has_log, direction.source == NONE], [INSTRUMENT, NONE], speed.source)

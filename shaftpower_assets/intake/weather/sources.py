@@ -78,7 +78,7 @@ def spans(
         x, y = np.nan_to_num(own), np.nan_to_num(grid)
         summed = {"hours": hours, "covered_h": hours * ~np.isnan(grid)}
         summed |= zip(_SUMS, (compared_h * z for z in (1, x, y, x * x, y * y, x * y)), strict=True)
-        parts.append({
+        labels = {
             "value": np.full(len(firsts), name, object),
             "source": np.array(SOURCES, object)[source[firsts]],
             "file": np.array([*files, ""], object)[numbers[firsts]],
@@ -86,8 +86,8 @@ def spans(
             "last_time": times[firsts + rows - 1].view("datetime64[us]"),
             "rows": rows,
             "own_source": np.array(SOURCES, object)[own_source[firsts]],
-            **{label: np.add.reduceat(values, firsts) for label, values in summed.items()},
-        })  # fmt: skip
+        }
+        parts.append(labels | {key: np.add.reduceat(summed[key], firsts) for key in summed})
     table = as_table(concat(parts))
     return table.assign(last_time=table["last_time"].dt.tz_localize("UTC"))
 
@@ -113,14 +113,13 @@ def _compare(table: pd.DataFrame) -> pd.DataFrame:
     variances = (own_squared - own**2).clip(0).round(9) * (grid_squared - grid**2).clip(0).round(9)
     covariance = product - own * grid
     units = means["value"].map(lambda name: VALUES[name].unit).astype("str")
-    return pd.DataFrame({
-        "value": means["value"],
-        "unit": units,
-        "source": means["own_source"],
-        "hours": sums["compared_h"].to_numpy(),
-        "ship_mean": own.where(units != "°"),
-        "grid_mean": grid.where(units != "°"),
-        "mean_difference": own - grid,
-        "rms_difference": np.sqrt((own_squared - 2 * product + grid_squared).clip(0)),
-        "correlation": covariance / np.sqrt(variances.where((units != "°") & (variances > 0))),
-    })  # fmt: skip
+    return means[["value"]].assign(
+        unit=units,
+        source=means["own_source"],
+        hours=sums["compared_h"].to_numpy(),
+        ship_mean=own.where(units != "°"),
+        grid_mean=grid.where(units != "°"),
+        mean_difference=own - grid,
+        rms_difference=np.sqrt((own_squared - 2 * product + grid_squared).clip(0)),
+        correlation=covariance / np.sqrt(variances.where((units != "°") & (variances > 0))),
+    )

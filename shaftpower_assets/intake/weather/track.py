@@ -64,7 +64,8 @@ def fixes_of(rows: Rows) -> Points:
 def track_of(rows: Rows, is_log: bool, reported: Points, delay: int) -> Track:
     """`reported` are the reports' fixes, and `delay` is from their date to their time of day."""
     if is_log:
-        return log_track(rows, own if len((own := fixes_of(rows)).times) else reported)
+        logged = fixes_of(rows)
+        return log_track(rows, logged if len(logged.times) else reported)
     fixes = reported._replace(times=reported.times + delay)
     return report_track(rows | {"time": rows["time"] + delay}, fixes)
 
@@ -72,9 +73,10 @@ def track_of(rows: Rows, is_log: bool, reported: Points, delay: int) -> Track:
 def log_track(rows: Rows, fixes: Points) -> Track:
     """A point for each row. Between fixes, the ship moves as its logged speed says."""
     is_first = np.diff(rows["time"] // _SLOT, prepend=-1) != 0
-    times, speed_kn = rows["time"][is_first], np.nan_to_num(speed_of(rows)[is_first])
+    times = rows["time"][is_first]
+    speed_kn = np.nan_to_num(speed_of(rows)[is_first])
     fixes = fixes.take(np.diff(fixes.times // _SLOT, prepend=-1) != 0)
-    fixes, mistyped = _screened(fixes, speed_kn)
+    fixes, mistyped = _without_outliers(fixes, speed_kn)
     moments = np.union1d(times, fixes.times)
     # The small addition moves it evenly between two fixes where the log shows no way at all.
     way_kn = np.interp(moments, times, speed_kn) + 1e-3
@@ -92,17 +94,19 @@ def log_track(rows: Rows, fixes: Points) -> Track:
 
 def report_track(rows: Rows, fixes: Points) -> Track:
     """A point for each hour of each report, on the great circle from the fix before it."""
-    times, speed_kn = rows["time"], speed_of(rows)
+    times = rows["time"]
+    speed_kn = speed_of(rows)
     hours = np.nan_to_num(rows["period_h"])
-    fixes, mistyped = _screened(fixes, speed_kn)
+    fixes, mistyped = _without_outliers(fixes, speed_kn)
     end = np.where(np.isin(times, mistyped), np.nan, _between(fixes, times, fixes.times, times))
     last = np.searchsorted(fixes.times, times) - 1
-    start = np.c_[_places(fixes), np.full(3, np.nan)][:, last]
+    start = np.c_[_unit_vectors(fixes), np.full(3, np.nan)][:, last]
     elapsed_h = (times - np.append(fixes.times, 0)[last]) / HOUR
-    leg_nm, sailed_nm = _distance_nm(start, end), speed_kn * hours
+    leg_nm = _distance_nm(start, end)
+    sailed_nm = speed_kn * hours
     is_leg = (elapsed_h * HOUR <= LONGEST_LEG) | (leg_nm <= sailed_nm + _FIX_ERROR_NM)
     is_leg &= leg_nm <= _FASTEST_KN * elapsed_h + _FIX_ERROR_NM
-    start, leg_nm = np.where(is_leg, start, end), np.where(is_leg, leg_nm, 0)
+    leg_nm[~is_leg] = 0
     # Hours that no report covers were spent in port, unless the leg is longer than was sailed.
     share = np.fmax(sailed_nm / np.maximum(leg_nm, 1), hours / np.maximum(elapsed_h, 1)).clip(max=1)
     share[elapsed_h <= hours + 1.5] = 1
@@ -111,7 +115,7 @@ def report_track(rows: Rows, fixes: Points) -> Track:
     starts = np.cumsum(counts) - counts
     row = np.repeat(np.arange(len(times)), counts)
     to_go = 1 - (np.arange(len(row)) - starts[row] + 0.5) / counts[row]
-    way = (end - start)[:, row]
+    way = (end - np.where(is_leg, start, end))[:, row]
     here = end[:, row] - to_go * share[row] * way
     # Two fixes say little of the course of a ship that has turned about between them.
     is_straight = leg_nm > np.fmax(sailed_nm / 2, UNDER_WAY_KN)
@@ -120,9 +124,9 @@ def report_track(rows: Rows, fixes: Points) -> Track:
     return Track(_points(when, here), course, starts, np.arange(len(times)))
 
 
-def _screened(fixes: Points, speed_kn: np.ndarray) -> tuple[Points, np.ndarray]:
+def _without_outliers(fixes: Points, speed_kn: np.ndarray) -> tuple[Points, np.ndarray]:
     """Without those that are out of reach of both neighbours, which agree; and their times."""
-    places = _places(fixes)
+    places = _unit_vectors(fixes)
     utmost_kn = 1.5 * np.quantile(np.nan_to_num(speed_kn), 0.95) + UNDER_WAY_KN
 
     def is_too_far(apart: int) -> np.ndarray:
@@ -130,7 +134,8 @@ def _screened(fixes: Points, speed_kn: np.ndarray) -> tuple[Points, np.ndarray]:
         leg_nm = _distance_nm(places[:, :-apart], places[:, apart:])
         return leg_nm > utmost_kn * hours + _FIX_ERROR_NM
 
-    jumps, is_mistyped = is_too_far(1), np.zeros(len(fixes.times), bool)
+    jumps = is_too_far(1)
+    is_mistyped = np.zeros(len(fixes.times), bool)
     is_mistyped[1:-1] = jumps[:-1] & jumps[1:] & ~is_too_far(2)
     return fixes.take(~is_mistyped), fixes.times[is_mistyped]
 
@@ -143,11 +148,11 @@ def _between(fixes: Points, times: np.ndarray, fix_run: np.ndarray, run: np.ndar
     after = np.searchsorted(fixes.times, times).clip(max=len(fixes.times) - 1)
     is_known = (before >= 0) & (times <= fixes.times[after])
     is_known &= fixes.times[after] - fixes.times[before] <= LONGEST_LEG
-    places = [np.interp(run, fix_run, axis) for axis in _places(fixes)]
+    places = [np.interp(run, fix_run, axis) for axis in _unit_vectors(fixes)]
     return np.where(is_known, places / np.linalg.norm(places, axis=0), np.nan)
 
 
-def _places(fixes: Points) -> np.ndarray:
+def _unit_vectors(fixes: Points) -> np.ndarray:
     north, east = np.radians(fixes.latitude_deg), np.radians(fixes.longitude_deg)
     return np.array([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
 
@@ -165,5 +170,6 @@ def _distance_nm(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 def _direction(places: np.ndarray, way: np.ndarray) -> np.ndarray:
     """Where a short `way` from each place leads, as a unit vector."""
     x, y, z = places / np.linalg.norm(places, axis=0)
-    north, east = (x * x + y * y) * way[2] - z * (x * way[0] + y * way[1]), x * way[1] - y * way[0]
+    north = (x * x + y * y) * way[2] - z * (x * way[0] + y * way[1])
+    east = x * way[1] - y * way[0]
     return np.where(np.hypot(north, east) > 1e-9, np.exp(1j * np.arctan2(east, north)), np.nan)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import chain, permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ _COORDINATES = (
     (("lat", "latitude"), "degrees?_?(north|N)"),
     (("lon", "longitude"), "degrees?_?(east|E)"),
 )
-_PAIRS = "wind_east wind_north", "current_east current_north", "wind_speed wind_from"
+_PAIRS = ("wind_east", "wind_north"), ("current_east", "current_north"), ("wind_speed", "wind_from")
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ class Layer:
 
     def in_own_unit(self, values: np.ndarray) -> np.ndarray:
         """Decoded values in the column's unit. What cannot be, such as a fill value, is NaN."""
-        values, (low, high) = convert(values, self.unit, self.column), self.column.limits
+        values = convert(values, self.unit, self.column)
+        low, high = self.column.limits
         if self.column.quantity == "temperature":
             values = np.where(values > _KELVIN_FROM, values - 273.15, values)
         if self.column.quantity in ("wind speed", "flow speed", "direction"):
@@ -102,23 +103,30 @@ def find_layers(dataset: "xr.Dataset") -> tuple[dict[str, Layer], list[Message]]
     """The best variable for each field, and why any other that looks like one is of no use."""
     layers, faults = {}, []
     for field, about in FIELDS.items():
-        names, ranked, unused = about.names.split(), [], []
-        for name, variable in dataset.data_vars.items():
-            # Several variables may share a standard name, and then their own names decide.
-            known = (str(variable.attrs.get("standard_name")), name)
-            if ranks := [names.index(one) for one in known if one in names]:
-                ranked.append((min(ranks), -len(ranks), str(name)))
-        for *_, name in sorted(ranked):
+        unused = []
+        for name in _candidates(dataset, about.names.split()):
             try:
                 layers[field] = _layer(dataset[name], field)
                 break
             except Refused as error:
                 unused.append(error.message)
-        faults += [] if field in layers else unused
-    for has, lacks in (way for pair in _PAIRS for way in permutations(pair.split())):
+        else:
+            faults += unused
+    for has, lacks in chain.from_iterable(map(permutations, _PAIRS)):
         if has in layers and lacks not in layers:
             faults.append(say("grids.alone", name=layers[has].name, lacks=lacks))
     return layers, faults
+
+
+def _candidates(dataset: "xr.Dataset", names: list[str]) -> list[str]:
+    """The variables that go by any of these names, best first."""
+    ranked = []
+    for name, variable in dataset.data_vars.items():
+        # Several variables may share a standard name, and then their own names decide.
+        known = (str(variable.attrs.get("standard_name")), name)
+        if ranks := [names.index(one) for one in known if one in names]:
+            ranked.append((min(ranks), -len(ranks), str(name)))
+    return [name for *_, name in sorted(ranked)]
 
 
 def _layer(variable: "xr.DataArray", field: str) -> Layer:
@@ -134,10 +142,12 @@ def _layer(variable: "xr.DataArray", field: str) -> Layer:
     versions = range(variable.sizes["expver"]) if "expver" in others else [0]
     if several := [dim for dim in others if variable.sizes[dim] > 1 and dim != "expver"]:
         raise Refused(say("grids.ensemble", name=variable.name, dimension=several[0]))
-    name, column = str(variable.name), COLUMNS[FIELDS[field].column]
+    column = COLUMNS[FIELDS[field].column]
     levels = tuple(dict.fromkeys(others, 0) | level | {"expver": version} for version in versions)
     is_towards = str(variable.attrs.get("standard_name")).endswith("_to_direction")
-    return Layer(name, column, coordinates, levels, _unit(variable, column), is_towards)
+    return Layer(
+        str(variable.name), column, coordinates, levels, _unit(variable, column), is_towards
+    )
 
 
 def _coordinate(variable: "xr.DataArray", names: tuple[str, str], units: str) -> Hashable:

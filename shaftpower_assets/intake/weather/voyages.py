@@ -40,12 +40,13 @@ def add_weather(
         The record of that, and a refusal for each grid that could not be read after all. Such a
         grid, like one that is refused, keeps what it gave to any track that has not changed.
     """
-    previous, store = intake.weather, reader.store
+    previous = intake.weather
+    stored = reader.store.stored
     grids = sorted((f for f in files if f.contents.grids), key=lambda f: (f.arrival, f.name))
     is_located = any(source.rows.keys() >= set(POSITION) for source in record.sources)
     reports = whole_days(usable(record.reports.rows)) if record.reports else {"time": np.zeros(0)}
     delay = NOON * (not record.logs and all(feed.extract.dates_only for feed in record.feeds))
-    known = {one.key: one for one in previous.voyages if one.blob_names() <= store.stored}
+    known = {one.key: one for one in previous.voyages if one.blob_names() <= stored}
     keys, tracks = {}, {}
     for voyage in voyages if grids and is_located else ():
         # A voyage's first report describes the way from the last one of the voyage before.
@@ -58,29 +59,26 @@ def add_weather(
         if keys[voyage.name] not in known:
             tracks[voyage.name] = track_of(usable(voyage.rows), voyage.is_log, fixes, delay)
 
-    samples, refusals = defaultdict(list), []
+    samples = defaultdict(list)
+    refusals = {}
     old = (one for voyage in previous.voyages for one in voyage.samples)
-    kept = {(one.track, one.file): one for one in old if one.blob_name in store.stored}
+    kept = {(one.track, one.file): one for one in old if one.blob_name in stored}
     for file in grids:
-        crossing = {n: t for n, t in tracks.items() if _is_crossed(file, t)}
-        if refusal := None if file.refusal else _take_samples(reader, file, crossing, intake):
-            refusals.append(refusal)
+        crossing = {name: track for name, track in tracks.items() if _is_crossed(file, track)}
+        if not file.refusal and (refusal := _take_samples(reader, file, crossing, intake)):
+            refusals[file.name] = refusal
             keys |= dict.fromkeys(crossing, "")  # so that it is tried again
         for name, track in crossing.items():
-            if not (refusal or file.refusal):
+            if not file.refusal and file.name not in refusals:
                 samples[name].append(_sample(file, track))
             elif (track.fingerprint, file.name) in kept:
                 samples[name].append(kept[track.fingerprint, file.name])
-    joined = [
-        _join(reader, v, keys[v.name], tracks[v.name], samples[v.name])
-        if v.name in tracks
-        else known[keys[v.name]]
-        for v in voyages
-        if v.name in keys
-    ]
+    new = [voyage for voyage in voyages if voyage.name in tracks]
+    fresh = {v.name: _join(reader, v, keys[v.name], tracks[v.name], samples[v.name]) for v in new}
+    joined = [fresh.get(name) or known[key] for name, key in keys.items()]
     covered = {v.name: 0 for v in voyages} | {one.voyage: one.covered for one in joined}
     lost = _lost(previous, grids, covered)
-    return Weather(has_grids=bool(grids), voyages=joined, lost=lost), refusals
+    return Weather(has_grids=bool(grids), voyages=joined, lost=lost), list(refusals.values())
 
 
 def _is_crossed(file: ReadFile, track: Track) -> bool:
@@ -96,7 +94,8 @@ def _take_samples(
 ) -> Refusal | None:
     """Store what is not stored. All at once, so that a chunk which several share is read once."""
     wanted = {_sample(file, track).blob_name: track.points for track in tracks.values()}
-    if not (new := {name: own for name, own in wanted.items() if name not in reader.store.stored}):
+    new = {name: points for name, points in wanted.items() if name not in reader.store.stored}
+    if not new:
         return None
     place = reader.place_of(file.name)
     assert not isinstance(place, bytes)
@@ -119,8 +118,8 @@ def _take_samples(
 def _join(
     reader: FolderReader, voyage: VoyageRows, key: str, track: Track, samples: list[Sample]
 ) -> VoyageWeather:
-    store, rows = reader.store, usable(voyage.rows)
-    tables = {one.file: store.blobs.get_table(one.blob_name) for one in samples}
+    rows = usable(voyage.rows)
+    tables = {one.file: reader.store.blobs.get_table(one.blob_name) for one in samples}
     least_share = _PAPERS_LEAST_SHARE * (reader.settings.method == "paper")
     new, spans = join_weather(rows, voyage.measured, tables, track, least_share)
     # A column that the grids wrote in has lost its faulty values, and so its flags.
@@ -129,12 +128,12 @@ def _join(
     joined = VoyageWeather(
         voyage=voyage.name,
         key=key,
-        rows_hash=replace(voyage, rows=kept | written).stored(store).rows_hash,
+        rows_hash=replace(voyage, rows=kept | written).stored(reader.store).rows_hash,
         spans_hash=table_fingerprint(spans),
         samples=samples,
         covered=spans["rows"][spans["source"] == "grid"].sum(),
     )
-    store.put(joined.spans_name, spans, WEATHER_SPANS)
+    reader.store.put(joined.spans_name, spans, WEATHER_SPANS)
     return joined
 
 
@@ -142,16 +141,15 @@ def _lost(previous: Weather, grids: Sequence[ReadFile], covered: Mapping[str, in
     """`covered` is how many values the grids now give each voyage."""
     standing = {file.attempt.key for file in grids}
     refused = {file.name for file in grids if file.refusal}
-    gone = [
-        (voyage, one.file)
-        for voyage in previous.voyages
-        for one in voyage.samples
-        if one.version not in standing and one.file not in refused
-        if covered.get(voyage.voyage, voyage.covered) < voyage.covered
-    ]
-    files, before = sorted({file for _, file in gone}), {v.voyage: v.covered for v, _ in gone}
+    files: set[str] = set()
+    before = {}
+    for voyage in previous.voyages:
+        gone = {one.file for one in voyage.samples if one.version not in standing} - refused
+        if gone and covered.get(voyage.voyage, voyage.covered) < voyage.covered:
+            files |= gone
+            before[voyage.voyage] = voyage.covered
     lost = []
-    for one in (*previous.lost, Loss(files=files, since=today(), covered=before)):
+    for one in (*previous.lost, Loss(files=sorted(files), since=today(), covered=before)):
         short = {name: had for name, had in one.covered.items() if covered.get(name, had) < had}
         if short and today() - one.since <= inventory.KEPT_AFTER_REMOVAL:
             lost.append(one.model_copy(update={"covered": short}))
