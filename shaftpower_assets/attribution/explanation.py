@@ -45,7 +45,8 @@ def explain(
         raise UnsupportedInput(say("explain.threads", threads=threads))
     library = library_of(model)
     parts = library.convert(model)
-    names, base_value = parts[0].feature_names, sum(part.expected_value for part in parts)
+    names = parts[0].feature_names
+    base_value = sum(part.expected_value for part in parts)
     data, labels = _as_numbers(X)
     order = _model_order(names, labels, data.shape[1])
     rows = data[:, order]
@@ -81,13 +82,10 @@ def _as_numbers(X: Any) -> tuple[np.ndarray, list[str] | None]:
         X = X.to_pandas()
     elif hasattr(X, "num_nonmissing"):  # XGBoost's DMatrix
         X = library_of(X).dense_table(X)
-    if isinstance(X, pd.DataFrame):
-        table, labels = X, [str(label) for label in X.columns]
-    elif np.ndim(X) == 2:
-        table, labels = pd.DataFrame(X), None
-    else:
-        kind, shape = type(X).__name__, str(np.shape(X))
-        raise UnsupportedInput(say("explain.not_a_table", kind=kind, shape=shape))
+    if np.ndim(X) != 2:
+        shape = str(np.shape(X))
+        raise UnsupportedInput(say("explain.not_a_table", kind=type(X).__name__, shape=shape))
+    table = pd.DataFrame(X)
     data = np.empty(table.shape)
     for position, (label, column) in enumerate(table.items()):
         if column.dtype == object:
@@ -95,7 +93,7 @@ def _as_numbers(X: Any) -> tuple[np.ndarray, list[str] | None]:
         if column.dtype.kind not in "biuf" and column.notna().any():
             raise UnsupportedInput(say("explain.not_numbers", column=label, kind=str(column.dtype)))
         data[:, position] = column.to_numpy(np.float64, na_value=np.nan)
-    return data, labels
+    return data, list(map(str, X.columns)) if isinstance(X, pd.DataFrame) else None
 
 
 def _model_order(names: Sequence[str], labels: list[str] | None, width: int) -> list[int]:

@@ -55,11 +55,10 @@ _PLACE = (types.intp, types.intp)  # a table's row, and a strip
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    """`WIDTH` float32s in registers."""
 
 
-_LANES = Lanes()
+_LANES = Lanes("Lanes")
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SINGLES))
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.features.catalogue import FACTORS, PAPER_PREDICTORS, PREDICTORS
+from shaftpower_assets.intake.arrays import runs
+from shaftpower_assets.intake.rows import concat, take
 
 BLOCKS_PER_VOYAGE = 32
 FEWEST_BLOCKS = 5  # with fewer, resampling says nothing, and any order is possible
@@ -38,29 +40,26 @@ def block_sums(table: pd.DataFrame, shap: pd.DataFrame) -> pd.DataFrame:
     by_factor = factor_terms(shap)
     factors = list(by_factor)
     terms = np.column_stack([shap[features], by_factor])
+    hours = table["period_h"].to_numpy()
+    weights = row_weights(table, features)
 
-    hours, weights = table["period_h"].to_numpy(), row_weights(table, features)
-
-    firsts = np.flatnonzero(np.diff(pd.factorize(table["voyage"])[0], prepend=-1))
-    lengths = np.diff(firsts, append=len(table))
-    counts = np.minimum(lengths, BLOCKS_PER_VOYAGE)
-    voyages = zip(firsts, lengths, counts, strict=True)
-    starts = np.concatenate([first + np.arange(n) * rows // n for first, rows, n in voyages])
-    factor_of = [PREDICTORS[name].factor for name in features] + factors
+    # In a voyage of fewer rows than blocks, each row is a block.
+    voyages = runs(pd.factorize(table["voyage"])[0])
+    edges = [np.linspace(run.start, run.stop, BLOCKS_PER_VOYAGE, endpoint=False) for run in voyages]
+    starts = np.unique(np.array(edges, int))
     block, term = np.divmod(np.arange(len(starts) * terms.shape[1]), terms.shape[1])
-    return pd.DataFrame(
-        {
-            "voyage": table["voyage"].array[starts[block]],
-            "start": table["time"].array[starts[block]],
-            "weight": np.add.reduceat(weights, starts)[block],
-            "hours": np.add.reduceat(hours, starts)[block],
-            "level": pd.array(["feature"] * len(features) + ["factor"] * len(factors), "str")[term],
-            "name": pd.array(features + factors, "str")[term],
-            "factor": pd.array(factor_of, "str")[term],
-            "sum_abs_kw": np.add.reduceat(np.abs(terms) * weights[:, None], starts).ravel(),
-            "sum_kwh": np.add.reduceat(terms * hours[:, None], starts).ravel(),
-        }
-    )
+    columns = {
+        "voyage": table["voyage"].array[starts[block]],
+        "start": table["time"].array[starts[block]],
+        "weight": np.add.reduceat(weights, starts)[block],
+        "hours": np.add.reduceat(hours, starts)[block],
+        "level": pd.array(["feature"] * len(features) + ["factor"] * len(factors), "str")[term],
+        "name": pd.array(features + factors, "str")[term],
+        "factor": pd.array([PREDICTORS[name].factor for name in features] + factors, "str")[term],
+        "sum_abs_kw": np.add.reduceat(np.abs(terms) * weights[:, None], starts).ravel(),
+        "sum_kwh": np.add.reduceat(terms * hours[:, None], starts).ravel(),
+    }
+    return pd.DataFrame(columns)
 
 
 def rank_table(
@@ -76,36 +75,33 @@ def rank_table(
     name, names = pd.factorize(blocks["name"], sort=True)
     sums_abs, sums = np.zeros((2, block.max() + 1, len(names)))
     sums_abs[block, name], sums[block, name] = blocks["sum_abs_kw"], blocks["sum_kwh"]
+    factors = blocks["factor"].to_numpy()[np.unique(name, return_index=True)[1]]
     firsts = np.unique(block, return_index=True)[1]
     extents = blocks[["weight", "hours"]].to_numpy()[firsts]
-    voyage, voyages = pd.factorize(blocks["voyage"])
-    if not each_voyage:
-        voyage, voyages = np.zeros_like(voyage), pd.Index([WHOLE_RECORD])
-    groups = pd.Series(firsts).groupby(voyage[firsts]).indices.values()
-
-    totals, signed = (np.array([of[own].sum(axis=0) for own in groups]) for of in (sums_abs, sums))
-    weights, hours = np.array([extents[own].sum(axis=0) for own in groups]).T[..., None]
-    first, last = _places(totals)
-    low, high = np.stack([_rank_interval(sums_abs[own]) for own in groups], axis=1)
-    order = np.argsort(last, axis=1, kind="stable")
-    figures = {
-        "rank": last,
-        "rank_low": np.minimum(low, first),
-        "rank_high": np.maximum(high, last),
-        "mean_abs_shap_kw": totals / weights,
-        "mean_shap_kw": signed / hours,
-    }
-    return pd.DataFrame(
-        {
-            "voyage": voyages.repeat(len(names)),
-            by: names[order.ravel()],
-            "factor": blocks["factor"].array[np.unique(name, return_index=True)[1][order.ravel()]],
-            **{key: np.take_along_axis(of, order, axis=1).ravel() for key, of in figures.items()},
+    labels = blocks["voyage"] if each_voyage else pd.Series(WHOLE_RECORD, blocks.index)
+    voyage_of, voyages = pd.factorize(labels)
+    tables = []
+    for number, voyage in enumerate(voyages):
+        own = voyage_of[firsts] == number
+        weight, hours = extents[own].sum(axis=0)
+        totals = sums_abs[own].sum(axis=0)
+        first, last = _rank_range(totals)
+        low, high = _rank_interval(sums_abs[own])
+        table = {
+            "voyage": np.full(len(names), voyage, object),
+            by: names.to_numpy(),
+            "factor": factors,
+            "rank": last,
+            "rank_low": np.minimum(low, first),
+            "rank_high": np.maximum(high, last),
+            "mean_abs_shap_kw": totals / weight,
+            "mean_shap_kw": sums[own].sum(axis=0) / hours,
         }
-    )
+        tables.append(take(table, np.argsort(last, kind="stable")))
+    return pd.DataFrame(concat(tables))
 
 
-def _places(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _rank_range(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first and last place that each size can claim in its row."""
     own = np.ascontiguousarray(sizes.T)  # NumPy is quick only along a long last axis
     beaten_by = (own[:, None] > own).sum(axis=0, dtype=np.int16).T.astype(int)
@@ -121,6 +117,6 @@ def _rank_interval(sums_abs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     run = round(blocks ** (1 / 3))
     run_sums = np.sum([np.roll(sums_abs, -shift, axis=0) for shift in range(run)], axis=0)
     draws = np.random.default_rng(0).integers(blocks, size=(RESAMPLES, blocks // run))
-    first, last = _places(run_sums.take(draws.T, axis=0).sum(axis=0))
+    first, last = _rank_range(run_sums.take(draws.T, axis=0).sum(axis=0))
     low = np.quantile(first, INTERVAL[0], axis=0, method="lower")
     return low, np.quantile(last, INTERVAL[1], axis=0, method="higher")

@@ -29,16 +29,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shaftpower_assets.attribution.lanes import (
-    BLOCK_ROWS,
-    STRIPS,
-    WIDTH,
-    accumulate,
-    load,
-    repeat,
-    store,
-    where_at_most,
-)
+from shaftpower_assets.attribution import lanes
+from shaftpower_assets.attribution.lanes import BLOCK_ROWS, accumulate, load, repeat, store
 from shaftpower_assets.attribution.parallel import row_chunks, thread_map
 from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
 from shaftpower_assets.attribution.walks import left_share
@@ -97,7 +89,8 @@ def _explain_rows(ensemble: TreeEnsemble, means: np.ndarray, X: np.ndarray) -> n
     sums, totals = (_aligned((blocks, features), kind) for kind in (np.float32, np.float64))
     sizes = np.diff(ensemble.roots, append=len(ensemble.nodes.left))
     splits = np.empty(sizes.max(initial=0) // 2 + 1, _SPLIT)
-    scratch, summed = _aligned((0,), np.float32), 0
+    scratch = _aligned((0,), np.float32)
+    summed = 0
     for root, mean in zip(ensemble.roots, means, strict=True):
         count, levels, distinct = _list_splits(ensemble.nodes, root, mean, splits)
         if count:
@@ -105,10 +98,9 @@ def _explain_rows(ensemble: TreeEnsemble, means: np.ndarray, X: np.ndarray) -> n
             needed = 3 * (levels + 1) * (len(t) + 1)
             if len(scratch) < needed:
                 scratch = _aligned((needed,), np.float32)
-            factors = _point_factors(splits[:count], t, weights)
-            summed = _add_tree(
-                splits[:count], factors, levels, columns, scratch, sums, totals, summed
-            )
+            tree = splits[:count]
+            factors = _point_factors(tree, t, weights)
+            summed = _add_tree(tree, factors, levels, columns, scratch, sums, totals, summed)
     return (totals + sums).transpose(0, 2, 1).reshape(-1, features)[:rows]
 
 
@@ -143,8 +135,9 @@ def _list_splits(nodes: Nodes, root: int, mean: float, splits: np.ndarray) -> tu
     left, right, feature, threshold, missing_left, value, cover = nodes
     # By level: the path's feature, the edge taken, the distinct features so far, and the split.
     path = np.empty((len(splits) + 1, 4), np.int32)
+    path[0] = 0
     shares = np.empty(2 * len(splits) + 2)  # by edge: c for the splits below it
-    shares[0], path[0] = 1.0, 0
+    shares[0] = 1.0
     pending = np.empty((len(splits) + 1, 2), np.int32)
     pending[0, 0], pending[0, 1] = root, 0
     waiting = 1 if left[root] >= 0 else 0
@@ -153,7 +146,8 @@ def _list_splits(nodes: Nodes, root: int, mean: float, splits: np.ndarray) -> tu
         waiting -= 1
         node, edge = pending[waiting, 0], pending[waiting, 1]
         level = edge // 2 + 1
-        path[level - 1, 1], path[level, 0] = edge, feature[node]
+        path[level - 1, 1] = edge
+        path[level, 0] = feature[node]
         above = level - 1
         while above and path[above, 0] != feature[node]:
             above -= 1
@@ -165,9 +159,11 @@ def _list_splits(nodes: Nodes, root: int, mean: float, splits: np.ndarray) -> tu
         shares[2 * level + 1] = shares[earlier] * (1 - share)
 
         split = splits[count]
-        split.parent, path[level, 3] = path[level - 1, 3], count
+        split.parent = path[level - 1, 3]
+        path[level, 3] = count
         count += 1
-        split.threshold, split.column = threshold[node], 2 * feature[node] + missing_left[node]
+        split.threshold = threshold[node]
+        split.column = 2 * feature[node] + missing_left[node]
         split.edge, split.earlier_edge = edge, earlier
         split.share, split.earlier_share = share, shares[earlier]
         # Only differences between leaves matter, so centring them saves float32's digits.
@@ -202,7 +198,7 @@ def _point_factors(splits: np.ndarray, t: np.ndarray, weights: np.ndarray) -> np
 
 
 # Counting references to the arrays, in calls this short, would take a sixth of the time.
-@compiled(variant=(WIDTH, STRIPS), _nrt=False)
+@compiled(variant=(lanes.WIDTH, lanes.STRIPS), _nrt=False)
 def _add_tree(
     splits: np.ndarray,
     factors: np.ndarray,
@@ -216,7 +212,8 @@ def _add_tree(
     """Add one tree's SHAP values to `sums`, for each block of rows, and empty it into `totals`
     whenever it is due. `summed` counts the splits in `sums`, and the new count is returned.
     """
-    points, features = len(factors) // len(splits), sums.shape[1]
+    points = len(factors) // len(splits)
+    features = sums.shape[1]
     # Level 0 stands above the root. Each of the last two tables has a row for each point too.
     agrees = scratch  # by edge: 1 if a row agrees with it and the earlier ones on its feature
     leans = agrees[2 * (levels + 1) :]  # by level
@@ -236,7 +233,8 @@ def _add_tree(
             # Climb to the parent of the next split, finishing each split on the way.
             stop = splits[s + 1].edge >> 1 if s + 1 < len(splits) else 0
             for _ in range((split.edge >> 1) - stop):
-                first, split = split.parent * points, splits[np.uint32(split.parent)]
+                first = split.parent * points
+                split = splits[np.uint32(split.parent)]
                 # Two calls, so that each is compiled without the test in its inner loop.
                 if np.isnan(split.left_leaf) and np.isnan(split.right_leaf):
                     _ascend(split, factors, first, points, tables, False)
@@ -254,18 +252,19 @@ def _add_tree(
 @compiled(inline="always")
 def _strips(table: np.ndarray) -> range:
     """Not `range(STRIPS)`: LLVM would unroll it, and round each copy's sums in its own way."""
-    return range(table.shape[1] // WIDTH)
+    return range(table.shape[1] // lanes.WIDTH)
 
 
 @compiled(inline="always")
 def _descend(split: Any, factors: np.ndarray, first: int, points: int, tables: _Tables) -> None:
     """On the way down: store which rows agree with each side, their lean and their reach."""
     columns, agrees, leans, reaches, _, sums = tables
-    level, earlier, column = (split.edge >> 1) + 1, split.earlier_edge, split.column
-    threshold, share = split.threshold, split.share
+    level = (split.edge >> 1) + 1
+    earlier, share = split.earlier_edge, split.share
+    column, threshold = split.column, split.threshold
     for strip in _strips(sums):
         agree = load(agrees, earlier, strip)
-        agree_left = where_at_most(columns, column, strip, threshold, agree)
+        agree_left = lanes.where_at_most(columns, column, strip, threshold, agree)
         store(agrees, 2 * level, strip, agree_left)
         store(agrees, 2 * level + 1, strip, agree - agree_left)
         store(leans, level, strip, agree_left - agree * repeat(share))
@@ -281,13 +280,14 @@ def _descend(split: Any, factors: np.ndarray, first: int, points: int, tables: _
 def _turn_round(split: Any, factors: np.ndarray, first: int, points: int, tables: _Tables) -> None:
     """At a split with two leaves: down and up at once, storing only its outcome."""
     columns, agrees, leans, reaches, outcomes, sums = tables
-    edge, earlier, column = split.edge, split.earlier_edge, split.column
-    threshold, share, c = split.threshold, split.share, split.earlier_share
+    edge, earlier = split.edge, split.earlier_edge
+    share, c = split.share, split.earlier_share
+    column, threshold = split.column, split.threshold
     gap = split.left_leaf - split.right_leaf
     middle = split.right_leaf + share * gap
     for strip in _strips(sums):
         agree = load(agrees, earlier, strip)
-        agree_left = where_at_most(columns, column, strip, threshold, agree)
+        agree_left = lanes.where_at_most(columns, column, strip, threshold, agree)
         swing = (agree_left - agree * repeat(share)) * repeat(gap)
         for q in range(points):
             known = repeat(factors[np.uint64(first + q)].known)
@@ -296,10 +296,8 @@ def _turn_round(split: Any, factors: np.ndarray, first: int, points: int, tables
         for q in range(points):
             own = factors[np.uint64(first + q)]
             above = load(reaches, (edge >> 1) * points + q, strip)
-            offsets, slopes = (
-                offsets + above * repeat(own.offset),
-                slopes + above * repeat(own.slope),
-            )
+            offsets = offsets + above * repeat(own.offset)
+            slopes = slopes + above * repeat(own.slope)
         reach = offsets + slopes * load(leans, edge >> 1, strip)
         accumulate(sums, column >> 1, strip, reach * (swing * repeat(c)))
 
@@ -310,7 +308,8 @@ def _ascend(
 ) -> None:
     """On the way up: credit the split's feature, and store its outcome."""
     _, _, leans, reaches, outcomes, sums = tables
-    edge, feature, c = split.edge, split.column >> 1, split.earlier_share
+    edge, c = split.edge, split.earlier_share
+    feature = split.column >> 1
     level = (edge >> 1) + 1
     # Seen from a child that is a split.
     side, sign, share, leaf = 0, np.float32(1), split.share, split.right_leaf
@@ -318,7 +317,8 @@ def _ascend(
         side, sign, share, leaf = 1, -sign, sign - share, split.left_leaf
     below = (2 * level + side) * points
     for strip in _strips(sums):
-        lean, earned = load(leans, level, strip) * repeat(sign), repeat(0)
+        lean = load(leans, level, strip) * repeat(sign)
+        earned = repeat(0)
         for q in range(points):
             other = repeat(leaf) if has_leaf else load(outcomes, below + points + q, strip)
             gap = load(outcomes, below + q, strip) - other

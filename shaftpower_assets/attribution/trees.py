@@ -5,7 +5,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -32,6 +32,21 @@ class Nodes(NamedTuple):
 
 
 _NODE_TYPES = (np.int32, np.int32, np.int32, np.float64, np.bool_, np.float64, np.float64)
+
+
+def float32_threshold(threshold: ArrayLike, *, strict: bool = False) -> np.ndarray:
+    """The T for which `x <= T` is `float32(x) <= threshold` (`<` if strict), for any float64 x."""
+    threshold = np.asarray(threshold, np.float64)
+    with np.errstate(over="ignore"):
+        nearest = threshold.astype(np.float32)
+        too_high = nearest >= threshold if strict else nearest > threshold
+        last_left = np.where(too_high, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+        first_right = np.nextafter(last_left, np.float32(np.inf))
+        # Rounding treats infinity as the next power of two.
+        ends = np.clip(np.array([last_left, first_right], np.float64), -(2.0**128), 2.0**128)
+        halfway = np.where(last_left == np.inf, np.inf, ends.mean(axis=0))
+        rounds_left = halfway.astype(np.float32) == last_left
+    return np.where(rounds_left, halfway, np.nextafter(halfway, -np.inf))
 
 
 def numbered(features: int) -> tuple[str, ...]:
@@ -109,12 +124,13 @@ class TreeEnsemble:
         """Trees by rows: the leaf that each row reaches, found a level at a time without numba."""
         left, right, feature, threshold, missing_left, value, _ = self.nodes
         at = np.repeat(self.roots, len(matrix))
-        moving = np.arange(len(at))
-        while len(moving := moving[left[at[moving]] >= 0]):
+        moving = np.flatnonzero(left[at] >= 0)
+        while len(moving):
             node = at[moving]
             x = matrix[moving % len(matrix), feature[node]]
             goes_left = (x <= threshold[node]) | (np.isnan(x) & missing_left[node])
             at[moving] = np.where(goes_left, left[node], right[node])
+            moving = moving[left[at[moving]] >= 0]
         return value[at].reshape(len(self.roots), len(matrix))
 
     def partial_dependence(self, X: ArrayLike, feature: str, grid: ArrayLike) -> np.ndarray:
@@ -125,7 +141,7 @@ class TreeEnsemble:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Arrays that `np.savez` can store without pickle."""
-        rest = (field.name for field in fields(self) if field.name != "nodes")
+        rest = ("feature_names", "roots", "intercept", "missing_range")
         return self.nodes._asdict() | {name: np.asarray(getattr(self, name)) for name in rest}
 
     @classmethod

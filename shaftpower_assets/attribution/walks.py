@@ -49,17 +49,15 @@ def left_share(left_cover: float, right_cover: float) -> float:
 def tree_means(nodes: "Nodes", roots: np.ndarray) -> np.ndarray:
     """Each tree's leaves, weighted by the shares of the training rows along their paths."""
     left, right, _, _, _, value, cover = nodes
-    means = np.empty(len(roots))
-    for tree in range(len(roots)):
-        mean = 0.0
-        pending = [(roots[tree], 1.0)]
+    means = np.zeros(len(roots))
+    for tree, root in enumerate(roots):
+        pending = [(root, 1.0)]
         while pending:
             node, weight = pending.pop()
             if left[node] < 0:
-                mean += weight * value[node]
+                means[tree] += weight * value[node]
             else:
                 share = left_share(cover[left[node]], cover[right[node]])
                 pending.append((right[node], weight * (1 - share)))
                 pending.append((left[node], weight * share))
-        means[tree] = mean
     return means

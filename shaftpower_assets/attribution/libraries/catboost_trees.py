@@ -8,8 +8,8 @@ from typing import Any
 import catboost
 import numpy as np
 
-from shaftpower_assets.attribution.convert import UnsupportedModel, float32_threshold
-from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble
+from shaftpower_assets.attribution.convert import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble, float32_threshold
 
 _CLASSIFYING_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiLogloss", "Focal")
 # CatBoostRegressor.predict returns the exponent of the sum for these.
@@ -54,11 +54,11 @@ def predict(model: Any, X: np.ndarray) -> np.ndarray:
     return model.predict(X, thread_count=1)
 
 
-def _nodes(left: np.ndarray, splits: list, at: Any, value: np.ndarray, cover: np.ndarray) -> Nodes:
-    """A node's split is `splits[at[node]]`, and its right child follows its left."""
+def _nodes(is_split: Any, splits: list, at: Any, value: np.ndarray, cover: np.ndarray) -> Nodes:
+    """Nodes in breadth-first order. A node's split is `splits[at[node]]`."""
     feature = np.array([split.get("float_feature_index", 0) for split in splits])
-    borders = np.array([split.get("border", 0) for split in splits], np.float32)
-    right, threshold = np.where(left < 0, -1, left + 1), float32_threshold(borders)
+    threshold = float32_threshold(np.array([split.get("border", 0) for split in splits], "float32"))
+    left, right = np.where(is_split, 2 * np.cumsum(is_split) - [[1], [0]], -1)
     return Nodes(left, right, feature[at], threshold[at], np.empty(0), value, cover)
 
 
@@ -75,23 +75,21 @@ def _symmetric_nodes(tree: dict[str, Any]) -> Nodes:
     node = np.arange(2 * len(values) - 1)
     is_split = (summed_upwards(np.abs(values)) > 0) & (node < len(values) - 1)
     kept = np.concatenate([[True], np.repeat(is_split[: len(values) - 1], 2)])
-    left = np.where(is_split, 2 * np.cumsum(is_split) - 1, -1)[kept]
     level = np.repeat(np.arange(len(widths)), widths)[kept]
     value = np.concatenate([np.zeros(len(values) - 1), values])
-    return _nodes(left, [*splits, {}], level, value[kept], summed_upwards(weights)[kept])
+    return _nodes(is_split[kept], [*splits, {}], level, value[kept], summed_upwards(weights)[kept])
 
 
 def _nested_nodes(root: dict[str, Any]) -> Nodes:
     """A tree grown by the Depthwise or Lossguide policy, in breadth-first order."""
-    nodes, lefts = [root], []
+    nodes = [root]
     for node in nodes:
-        lefts.append(len(nodes) if "split" in node else -1)
         if "split" in node:
             nodes += [node["left"], node["right"]]
+    is_split = np.array(["split" in node for node in nodes])
     cover = np.array([node.get("weight", 0) for node in nodes], float)
-    for index, child in reversed(list(enumerate(lefts))):
-        if child >= 0:
-            cover[index] = cover[child] + cover[child + 1]
+    for before, parent in reversed(list(enumerate(np.flatnonzero(is_split)))):
+        cover[parent] = cover[2 * before + 1] + cover[2 * before + 2]
     splits = [node.get("split", {}) for node in nodes]
     value = np.array([node.get("value", 0) for node in nodes], float)
-    return _nodes(np.array(lefts), splits, np.arange(len(nodes)), value, cover)
+    return _nodes(is_split, splits, np.arange(len(nodes)), value, cover)

@@ -114,7 +114,8 @@ def _nodes(tree: _Fields, weight: float) -> Nodes:
         child = _numbers(tree, field, int)
         return padded(np.where(child < 0, splits + ~child, child), -1)
 
-    threshold, decision = _numbers(tree, "threshold"), _numbers(tree, "decision_type", int)
+    decision = _numbers(tree, "decision_type", int)
+    threshold = _numbers(tree, "threshold")
     threshold[threshold == -_ZERO_BAND] = np.nextafter(-_ZERO_BAND, -np.inf)
     # Where training saw nothing missing, NaN is read as zero.
     is_zero = decision >> 2 == _NOTHING_MISSING

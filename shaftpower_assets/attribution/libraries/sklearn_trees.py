@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from shaftpower_assets.attribution.convert import UnsupportedModel, float32_threshold
-from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble, numbered
+from shaftpower_assets.attribution.convert import UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble, float32_threshold, numbered
 
 
 def convert(model: Any) -> list[TreeEnsemble]:

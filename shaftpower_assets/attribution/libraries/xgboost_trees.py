@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 import xgboost
 
-from shaftpower_assets.attribution.convert import (
-    UnsupportedInput,
-    UnsupportedModel,
-    float32_threshold,
-)
-from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble, numbered
+from shaftpower_assets.attribution.convert import UnsupportedInput, UnsupportedModel
+from shaftpower_assets.attribution.trees import Nodes, TreeEnsemble, float32_threshold, numbered
 from shaftpower_assets.messages import say
 
 _SUMMING_OBJECTIVES = {
@@ -30,7 +26,8 @@ _SUMMING_OBJECTIVES = {
 def convert(model: Any) -> list[TreeEnsemble]:
     booster, code = _predicting_booster(model)
     learner = json.loads(booster.save_raw("json"))["learner"]
-    shape, objective = learner["learner_model_param"], learner["objective"]["name"]
+    shape = learner["learner_model_param"]
+    objective = learner["objective"]["name"]
     boosting = learner["gradient_booster"]
     if objective.startswith(("binary:", "multi:")):
         raise UnsupportedModel(model, "explain.classifier")
