@@ -12,18 +12,13 @@ import pandas as pd
 
 from shaftpower_assets.attribution.parallel import thread_map
 from shaftpower_assets.attribution.trees import TreeEnsemble
-from shaftpower_assets.columns import WHOLE_RECORD
+from shaftpower_assets.columns import POWER, WHOLE_RECORD
 from shaftpower_assets.features.catalogue import PAPER_PREDICTORS, available
 from shaftpower_assets.messages import say
 from shaftpower_assets.models.evaluation.scores import score_row
 from shaftpower_assets.models.fit import Fit
 from shaftpower_assets.models.power_model import PowerModel
-from shaftpower_assets.models.trees.families import (
-    Parameters,
-    Training,
-    fit_family,
-    unless_it_fails,
-)
+from shaftpower_assets.models.trees import families
 from shaftpower_assets.models.trees.search import Grid, as_text, best_settings, predict_each, search
 from shaftpower_assets.progress import tracked
 from shaftpower_assets.settings.vessel import VesselSettings
@@ -58,7 +53,7 @@ GRIDS: Mapping[str, Grid] = {
     },
 }
 
-TUNED_FOREST: Parameters = {
+TUNED_FOREST: families.Parameters = {
     "n_estimators": 100,
     "max_depth": 25,
     "min_samples_split": 2,
@@ -89,44 +84,48 @@ def _fit(
     earlier, later, later_split = _split_in_time(table)
 
     if grids:
-        training = Training(train[predictors], train["shaft_power_kw"], seed)
+        training = families.Training(train[predictors], train[POWER], seed)
         searched = search(grids, training, list(KFold(FOLDS).split(train)), threads)
-        tuned, chosen = best_settings(searched), searched.loc[searched["chosen"], "family"].item()
     else:
-        tuned, chosen = {"random_forest": TUNED_FOREST}, "random_forest"
-        only = {"family": [chosen], "parameters": as_text(TUNED_FOREST)}
+        only = {"family": ["random_forest"], "parameters": as_text(TUNED_FOREST)}
         searched = pd.DataFrame(only).assign(cv_mae_kw=np.nan, chosen=True)
+    tuned = best_settings(searched) if grids else {"random_forest": TUNED_FOREST}
+    chosen = searched.loc[searched["chosen"], "family"].item()
 
     def fit(family: str, rows: _FitAndScored) -> tuple[TreeEnsemble | None, np.ndarray]:
-        X, y, scored = rows[0][predictors], rows[0]["shaft_power_kw"], rows[1][predictors]
+        """The trees, if they are the ones to keep, and their predictions."""
+        X, y = rows[0][predictors], rows[0][POWER]
+        scored = rows[1][predictors]
         if family == "xgboost" != chosen:  # the search's own trees give its scores sooner
-            return None, predict_each(family, [tuned[family]], Training(X, y, seed), scored)[0]
-        trees = fit_family(family, tuned[family], X, y, seed=seed, threads=threads)
-        return trees, trees.predict(scored, threads)
+            training = families.Training(X, y, seed)
+            return None, predict_each(family, [tuned[family]], training, scored)[0]
+        trees = families.fit_family(family, tuned[family], X, y, seed=seed, threads=threads)
+        is_kept = family == chosen and rows[0] is train
+        return trees if is_kept else None, trees.predict(scored, threads)
 
     splits = {"train": train, "random_test": test, later_split: later}
     both_fits = (train, pd.concat([train, test])), (earlier, later)
     metrics = []
-    families = sorted(tuned, key=lambda family: family != chosen)
-    for family in tracked(families, len(families), say("progress.families")) if grids else families:
+    names = sorted(tuned, key=lambda family: family != chosen)
+    for family in tracked(names, len(names), say("progress.families")) if grids else names:
         # A forest uses every thread by itself, and two at once would double the peak of memory.
         at_once = 1 if family == "random_forest" else threads
         both = partial(thread_map, partial(fit, family), both_fits, at_once)
-        if not (fitted := both() if family == chosen else unless_it_fails(both)):
-            continue
-        trees, predicted_kw = fitted[0][0], [*np.split(fitted[0][1], [len(train)]), fitted[1][1]]
-        for (split, rows), kw in zip(splits.items(), predicted_kw, strict=True):
-            metrics.append(score_row(voyage, family, split, rows, kw))
-        if family == chosen and trees:
-            model, later_kw = PowerModel.from_trees(family, trees, train), predicted_kw[-1]
-        del fitted, trees
+        fitted = both() if family == chosen else families.unless_it_fails(both)
+        if fitted:
+            (trees, at_random_kw), (_, in_time_kw) = fitted
+            predicted_kw = [*np.split(at_random_kw, [len(train)]), in_time_kw]
+            for (split, rows), kw in zip(splits.items(), predicted_kw, strict=True):
+                metrics.append(score_row(voyage, family, split, rows, kw))
+            if trees:
+                model = PowerModel.from_trees(family, trees, train)
+                later_kw = in_time_kw
 
     # These rows set the interval's width, so they cannot also test it.
-    held_out = later[["time", "voyage", "period_h", "shaft_power_kw"]].assign(
-        predicted_kw=later_kw, low_kw=np.nan, high_kw=np.nan
-    )
-    model = model.calibrated(later["shaft_power_kw"].to_numpy(), later_kw).zeroed_on(table)
-    return Fit(model, pd.DataFrame(metrics), searched, held_out.reset_index(drop=True))
+    held_out = later[["time", "voyage", "period_h", POWER]].reset_index(drop=True)
+    held_out = held_out.assign(predicted_kw=later_kw, low_kw=np.nan, high_kw=np.nan)
+    model = model.calibrated(later[POWER].to_numpy(), later_kw).zeroed_on(table)
+    return Fit(model, pd.DataFrame(metrics), searched, held_out)
 
 
 def _split_in_time(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, str]:

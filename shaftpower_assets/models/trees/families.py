@@ -27,7 +27,8 @@ _CATBOOST = {
 
 class Training:
     def __init__(self, X: ArrayLike, y: ArrayLike, seed: int) -> None:
-        self.X, self.y, self.seed = np.asarray(X, np.float64), np.asarray(y, np.float64), seed
+        self.X, self.y = np.asarray(X, np.float64), np.asarray(y, np.float64)
+        self.seed = seed
 
 
 def _fit_random_forest(parameters: Parameters, training: Training, threads: int) -> Any:
@@ -40,7 +41,8 @@ def _fit_random_forest(parameters: Parameters, training: Training, threads: int)
 def _fit_catboost(parameters: Parameters, training: Training, threads: int) -> Any:
     from catboost import CatBoost
 
-    X, rounded = training.X, training.X.astype(np.float32)
+    X = training.X
+    rounded = X.astype(np.float32)
     varies = np.fmax.reduce(rounded) > np.fmin.reduce(rounded)
     if np.ptp(training.y.astype(np.float32)) == 0 or not varies.any():
         # CatBoost refuses rows with nothing to learn. Trees of no depth give their mean.

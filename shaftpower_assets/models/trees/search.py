@@ -27,16 +27,16 @@ RowSplit = tuple[np.ndarray, np.ndarray]
 
 def settings_of(grid: Grid) -> list[Parameters]:
     parts = [grid] if isinstance(grid, Mapping) else grid
-    return [
-        dict(zip(part, values, strict=True)) for part in parts for values in product(*part.values())
-    ]
+    combinations = ((part, values) for part in parts for values in product(*part.values()))
+    return [dict(zip(names, values, strict=True)) for names, values in combinations]
 
 
 def predict_each(
     family: str, settings: Sequence[Parameters], training: Training, X: ArrayLike
 ) -> list[np.ndarray]:
     """Each setting's predictions for `X`, in order."""
-    found, rows = dict[str, np.ndarray](), np.asarray(X, np.float64)
+    rows = np.asarray(X, np.float64)
+    found: dict[str, np.ndarray] = {}
     for group in _groups(family, settings):
         found.update(zip(map(as_text, group), _predict(family, group, training, rows), strict=True))
     return [found[as_text(setting)] for setting in settings]
@@ -52,22 +52,19 @@ def search(
     """
     settings = {family: settings_of(grid) for family, grid in grids.items()}
     groups = [(family, group) for family, own in settings.items() for group in _groups(family, own)]
-    tasks = list(product(groups, folds))
+    keys = [(family, as_text(setting)) for family in grids for setting in settings[family]]
+    errors_kw = {key: np.full(len(folds), np.nan) for key in keys}
 
-    def errors_kw(task: tuple[tuple[str, list[Parameters]], RowSplit]) -> list[float]:
-        (family, group), (train, test) = task
+    def score(task: tuple[tuple[str, list[Parameters]], tuple[int, RowSplit]]) -> None:
+        (family, group), (fold, (train, test)) = task
         training = Training(whole.X[train], whole.y[train], whole.seed)
         predictions = unless_it_fails(_predict, family, group, training, whole.X[test])
-        errors = [np.abs(predicted - whole.y[test]).mean() for predicted in predictions or ()]
-        return errors or [np.nan] * len(group)
+        for setting, predicted in zip(group, predictions or (), strict=False):
+            errors_kw[family, as_text(setting)][fold] = np.abs(predicted - whole.y[test]).mean()
 
-    by_fold: dict = {(family, as_text(one)): [] for family in settings for one in settings[family]}
-    scored = thread_map(errors_kw, tasks, threads, say("progress.search"))
-    for ((family, group), _), errors in zip(tasks, scored, strict=True):
-        for setting, error in zip(group, errors, strict=True):
-            by_fold[family, as_text(setting)].append(error)
-    table = pd.DataFrame(list(by_fold), columns=["family", "parameters"])
-    table["cv_mae_kw"] = list(map(np.mean, by_fold.values()))
+    thread_map(score, list(product(groups, enumerate(folds))), threads, say("progress.search"))
+    table = pd.DataFrame(list(errors_kw), columns=["family", "parameters"])
+    table["cv_mae_kw"] = list(map(np.mean, errors_kw.values()))
     return table.assign(chosen=table.index == table["cv_mae_kw"].idxmin())
 
 
@@ -101,7 +98,8 @@ def _predict(
     if family == "xgboost" and search_booster.can_grow(group[0], training, X):
         return search_booster.predict_rounds(group, training, X)
     longest = {kind.rounds: max(setting[kind.rounds] for setting in group)}
-    found, model, reached = dict[str, np.ndarray](), None, 0.0
+    found: dict[str, np.ndarray] = {}
+    model, reached = None, 0.0  # the last fit, and its limit on depth
     for depth, own in groupby(sorted(group, key=_depth_limit), _depth_limit):
         settings = list(own)
         if not reached or kind.may_reach(model, int(reached)):

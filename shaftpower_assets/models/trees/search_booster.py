@@ -39,8 +39,10 @@ def predict_rounds(group: list[Parameters], training: Training, X: np.ndarray) -
     columns = np.vstack([training.X, X]).astype(np.float32).T
     inner_edges = (of[1:-1] for of in np.split(edges, starts[1:-1].astype(int)))
     by_column = [of.searchsorted(x, "right") for of, x in zip(inner_edges, columns, strict=True)]
-    bins, y = np.column_stack(by_column).astype(np.uint8), training.y.astype(np.float32)
-    rate, found = np.float32(group[0]["learning_rate"]), {}
+    bins = np.column_stack(by_column).astype(np.uint8)
+    y = training.y.astype(np.float32)
+    rate = np.float32(group[0]["learning_rate"])
+    found = {}
     for depth in {setting["max_depth"] for setting in group}:
         wanted = {setting["n_estimators"] for setting in group if setting["max_depth"] == depth}
         predicted = np.full(len(bins), y.mean(dtype=np.float64), np.float32)
@@ -56,7 +58,8 @@ def _add_tree(
     bins: np.ndarray, gradients: np.ndarray, max_depth: int, rate: float, predicted: np.ndarray
 ) -> None:
     """Grow a tree on the first rows, which have gradients, and add it to every row's prediction."""
-    rows, spare = np.arange(len(bins)).astype(np.uint32), np.empty(len(bins), np.uint32)
+    rows = np.arange(len(bins)).astype(np.uint32)
+    spare = np.empty_like(rows)
     histogram = np.zeros((bins.shape[1], _BINS, 2))  # G and n
     filled = np.zeros((bins.shape[1], _BINS // 64), np.uint64)  # a bit for each bin
     # A node has `rows[start:stop]`, of which the first `count` are training rows.
@@ -82,7 +85,8 @@ def _add_tree(
         for row in rows[start:stop]:
             rows[kept] = spare[moved] = row
             goes_left = np.uint64(bins[row, feature] <= cut)
-            kept, moved = kept + goes_left, moved + np.uint64(1) - goes_left
+            kept += goes_left
+            moved += np.uint64(1) - goes_left
         middle = stop - int(np.int64(moved))
         for position in range(stop - middle):
             rows[middle + position] = spare[position]
@@ -96,7 +100,8 @@ def _best_split(
 ) -> tuple[int, int, int, float]:
     """The feature (or −1), the last bin on the left, and its n and G. Empties both tables."""
     best: tuple[int, Any, int, float] = (-1, 0, 0, 0.0)
-    best_gain, unsplit = _LEAST_GAIN, _score(total, count)
+    best_gain = _LEAST_GAIN
+    unsplit = _score(total, count)
     for feature in range(len(filled)):
         left_total = left_count = 0.0
         for word in range(_BINS // 64):

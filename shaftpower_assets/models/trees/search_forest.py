@@ -35,15 +35,13 @@ def predict_cuts(group: list[Parameters], training: Training, X: np.ndarray) -> 
     uncut = map(int, (sizes[-1], depths[-1], splits[0]))
     largest = {**group[0], **dict(zip(CUTS, uncut, strict=True))}
     rounded = np.ascontiguousarray(X, np.float32)
-    totals, means = np.zeros((len(X), len(depths), len(splits))), {}
+    totals = np.zeros((len(X), len(depths), len(splits)))
+    means = {}
     for size, tree in enumerate(grow_forest(training, **largest), 1):
         _add_cuts(tree, rounded, depths, splits, totals)
         if size in sizes:
             means[size] = totals / size
-    return [
-        means[size][:, depths.searchsorted(depth), splits.searchsorted(split)]
-        for size, depth, split in wanted
-    ]
+    return [means[n][:, depths.searchsorted(d), splits.searchsorted(s)] for n, d, s in wanted]
 
 
 @compiled()
@@ -76,7 +74,8 @@ def grow_forest(
     min_samples_leaf: int = 1,
 ) -> Iterator[Nodes]:
     """The trees, with a value at every node and distinct rows as cover."""
-    columns, y = np.ascontiguousarray(training.X.T, np.float32), training.y
+    columns = np.ascontiguousarray(training.X.T, np.float32)
+    y = training.y
     ranked = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
     limits = (max_depth, max(min_samples_split, 2 * min_samples_leaf), min_samples_leaf)
     forest_random = np.random.RandomState(training.seed)
@@ -111,7 +110,8 @@ def _grow(
     nodes = 1
     while pending:
         node, start, stop, depth = pending.pop()
-        rows, count = order[0, start:stop], stop - start
+        rows = order[0, start:stop]
+        count, last = stop - start, stop - 1
         total = weighted = 0.0
         varies = False
         for row in rows:
@@ -125,7 +125,8 @@ def _grow(
         for row in rows:
             residual[row] = weight[row] * (y[row] - mean)
 
-        best_gain, best, cut, best_missing, best_side = -1.0, -1, 0, 0, 0
+        best_gain = -1.0
+        split = (-1, 0, 0, 0)
         for tried in range(len(features)):
             # Features come in random order, so that ties favour none.
             random = random * 48271 % 2147483647
@@ -133,12 +134,10 @@ def _grow(
             features[tried], features[pick] = features[pick], features[tried]
             feature = features[tried]
             missing, missing_weight, missing_residual = 0, 0.0, 0.0
-            while missing < count and np.isnan(
-                columns[feature, order[feature, stop - 1 - missing]]
-            ):
+            while missing < count and np.isnan(columns[feature, order[feature, last - missing]]):
+                missing_weight += weight[order[feature, last - missing]]
+                missing_residual += residual[order[feature, last - missing]]
                 missing += 1
-                missing_weight += weight[order[feature, stop - missing]]
-                missing_residual += residual[order[feature, stop - missing]]
             # Rows that lack the feature are tried on the right, then on the left.
             for side in range(2 if missing else 1):
                 left_weight, left_residual = side * missing_weight, side * missing_residual
@@ -148,12 +147,14 @@ def _grow(
                     left_weight += float(weight[row])
                     left_residual += float(residual[row])
                     # The fall in squared error is `total` times the ratio of these two.
-                    square, balance = left_residual**2, left_weight * (total - left_weight)
+                    square = left_residual**2
+                    balance = left_weight * (total - left_weight)
                     if square > best_gain * balance and taken + joined >= fewest_in_leaf:
                         following = columns[feature, order[feature, start + taken]]
                         if not following <= columns[feature, row] + _SAME_VALUE:
-                            best_gain, best, cut = square / balance * _TIE, feature, start + taken
-                            best_missing, best_side = missing, side
+                            best_gain = square / balance * _TIE
+                            split = feature, start + taken, missing, side
+        best, cut, best_missing, best_side = split
         if best < 0:
             continue
 

@@ -15,12 +15,7 @@ import pandas as pd
 
 from shaftpower_assets.attribution.trees import TreeEnsemble
 from shaftpower_assets.models.evaluation.splits import thinned
-from shaftpower_assets.models.trees.families import (
-    Parameters,
-    Training,
-    fit_family,
-    unless_it_fails,
-)
+from shaftpower_assets.models.trees import families
 from shaftpower_assets.models.trees.search import Grid, as_text, predict_each, settings_of
 
 NO_TREES = "power_law"
@@ -62,7 +57,7 @@ _LEAST_WEIGHT = 0.05
 
 class Candidate(NamedTuple):
     family: str
-    parameters: Parameters
+    parameters: families.Parameters
 
 
 CANDIDATES = [Candidate(NO_TREES, {})] + [
@@ -84,16 +79,18 @@ class Residuals:
         """Candidates by rows. A family that fails has NaN."""
         logs = np.full((len(CANDIDATES), len(unseen)), np.nan)
         logs[0] = 0
-        training, X = Training(self.inputs, self.values, seed), unseen[list(self.inputs)]
+        training = families.Training(self.inputs, self.values, seed)
+        predict = partial(predict_each, training=training, X=unseen[list(self.inputs)])
         for family, grid in () if self.inputs.empty else GRIDS.items():
-            if found := unless_it_fails(predict_each, family, settings_of(grid), training, X):
+            if found := families.unless_it_fails(predict, family, settings_of(grid)):
                 logs[family == _FAMILY_OF] = found
         return logs
 
     def fit(self, weights: np.ndarray, seed: int) -> TreeEnsemble | None:
         """The candidates' weighted sum, as one ensemble."""
-        fit = partial(unless_it_fails, fit_family, X=self.inputs, y=self.values, seed=seed)
-        tried = ((weights[i], fit(*CANDIDATES[i])) for i in np.flatnonzero(weights[1:]) + 1)
+        fit = partial(families.fit_family, X=self.inputs, y=self.values, seed=seed)
+        chosen = np.flatnonzero(weights[1:]) + 1
+        tried = [(weights[i], families.unless_it_fails(fit, *CANDIDATES[i])) for i in chosen]
         fitted = [(weight, trees) for weight, trees in tried if trees]
         return _weighted_sum(fitted) if fitted else None
 
@@ -107,23 +104,19 @@ def errors_kw(predicted_kw: np.ndarray, measured_kw: np.ndarray) -> np.ndarray:
 def best_of_each(errors: Sequence[np.ndarray]) -> dict[str, int]:
     """Each family's best candidate over these folds; with none, its first."""
     totals = np.concatenate([np.zeros((1, len(CANDIDATES))), *errors]).sum(axis=0)
-    members = {family: np.flatnonzero(family == _FAMILY_OF) for family in (NO_TREES, *GRIDS)}
-    return {
-        family: int(own[np.argmin(totals[own])])
-        for family, own in members.items()
-        if not np.isnan(totals[own]).any()
-    }
+    by_family = pd.Series(totals).groupby(_FAMILY_OF, sort=False)
+    return {family: int(own.idxmin()) for family, own in by_family if not own.hasnans}
 
 
 def weights_from(errors: Sequence[np.ndarray]) -> np.ndarray:
     """For each candidate; they sum to 1. With no folds, there is no evidence for trees."""
     if not errors:
         return np.eye(len(CANDIDATES))[0]
-    weights, best = np.zeros(len(CANDIDATES)), list(best_of_each(errors).values())
+    best = list(best_of_each(errors).values())
     parts = np.concatenate(errors)[:, best]
     resampled = np.random.default_rng(0).exponential(size=(_RESAMPLES, len(parts))) @ parts
     wins = np.bincount(resampled.argmin(axis=1), minlength=len(best)) / _RESAMPLES
-    weights[best] = np.where(wins < _LEAST_WEIGHT, 0, wins)
+    weights = np.bincount(best, np.where(wins < _LEAST_WEIGHT, 0, wins), len(CANDIDATES))
     return weights / weights.sum()
 
 
