@@ -19,7 +19,8 @@ Columns = dict[str, np.ndarray]
 
 def add_features(rows: pd.DataFrame) -> pd.DataFrame:
     """`rows` with every feature that its columns allow. No row is dropped."""
-    read, angles = partial(values, rows), {}
+    read = partial(values, rows)
+    angles = {}
     for compass, relative in OFF_THE_BOW.items():
         off_heading_deg = physics.relative_angle_deg(read(compass), read("heading_deg"))
         angles[relative] = filled(read(relative), off_heading_deg)
@@ -40,7 +41,22 @@ def add_features(rows: pd.DataFrame) -> pd.DataFrame:
         "wave_off_bow_deg": physics.off_bow_deg(angles["wave_angle_deg"]),
         "swell_off_bow_deg": physics.off_bow_deg(angles["swell_angle_deg"]),
         "rudder_abs_deg": np.abs(read("rudder_angle_deg")),
-        **_paper_predictors(rows, angles, speed_kn, draft_m),
+        # The paper's predictors.
+        "SPEED_VG": speed_kn if np.isnan(ground_kn).all() else ground_kn,
+        "TOTAL_WAVE_HEIGHT": read("wave_height_m"),
+        "CURRENT_SPEED": read("current_speed_ms"),
+        "WIND_SPEED": read("wind_speed_ms"),
+        "REL_WIND_SPEED": read("apparent_wind_speed_ms"),
+        "WATER_DEPTH": read("water_depth_m"),
+        "SEA_SURFACE_SALINITY": read("salinity_psu"),
+        "SEA_SURFACE_TEMP": read("sea_temperature_c"),
+        "AvgDraft": draft_m,
+        "CurrD": physics.off_bow_deg(angles["current_angle_deg"]),
+        "WaveD": physics.off_bow_deg(angles["wave_angle_deg"]),
+        "WindD": physics.off_bow_deg(angles["wind_angle_deg"]),
+        # These two are relative already. The paper subtracts the heading all the same.
+        "RelWD": physics.off_bow_deg(read("apparent_wind_angle_deg") - read("heading_deg")),
+        "RudD": physics.off_bow_deg(read("rudder_angle_deg") - read("heading_deg")),
     }
     known = {name: column for name, column in features.items() if not np.isnan(column).all()}
     known.setdefault("speed_kn", speed_kn)
@@ -73,27 +89,4 @@ def _wind(rows: pd.DataFrame, angle_deg: np.ndarray, ground_speed_kn: np.ndarray
         "wind_angle_deg": angle_deg,
         "wind_off_bow_deg": physics.off_bow_deg(angle_deg),
         "wind_is_derived": np.where(np.isnan(speed_ms), np.nan, is_measured),
-    }
-
-
-def _paper_predictors(
-    rows: pd.DataFrame, angles: Columns, ground_speed_kn: np.ndarray, draft_m: np.ndarray
-) -> Columns:
-    heading_deg, reported_kn = values(rows, "heading_deg"), values(rows, SPEEDS[0])
-    return {
-        "SPEED_VG": ground_speed_kn if np.isnan(reported_kn).all() else reported_kn,
-        "TOTAL_WAVE_HEIGHT": values(rows, "wave_height_m"),
-        "CURRENT_SPEED": values(rows, "current_speed_ms"),
-        "WIND_SPEED": values(rows, "wind_speed_ms"),
-        "REL_WIND_SPEED": values(rows, "apparent_wind_speed_ms"),
-        "WATER_DEPTH": values(rows, "water_depth_m"),
-        "SEA_SURFACE_SALINITY": values(rows, "salinity_psu"),
-        "SEA_SURFACE_TEMP": values(rows, "sea_temperature_c"),
-        "AvgDraft": draft_m,
-        "CurrD": physics.off_bow_deg(angles["current_angle_deg"]),
-        "WaveD": physics.off_bow_deg(angles["wave_angle_deg"]),
-        "WindD": physics.off_bow_deg(angles["wind_angle_deg"]),
-        # These two are relative already. The paper subtracts the heading all the same.
-        "RelWD": physics.off_bow_deg(values(rows, "apparent_wind_angle_deg") - heading_deg),
-        "RudD": physics.off_bow_deg(values(rows, "rudder_angle_deg") - heading_deg),
     }

@@ -1,6 +1,5 @@
 """One voyage's validated rows to the table that models read, with every row accounted for."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,15 +43,12 @@ def engineer(rows: pd.DataFrame, settings: VesselSettings) -> Engineered:
     table = _with_depths_of_runs(add_features(rows))
     is_paper = settings.method == "paper"
     rules = (paper_rules if is_paper else standard_rules)(table, settings.filters)
-    is_used, dropped = np.ones(len(table), bool), Counter[str]()
-    for outcome, drops in rules.items():
-        dropped[outcome] = int((drops & is_used).sum())
-        is_used &= ~drops
-    counts = {"used": int(is_used.sum()), **+dropped}
-    accounting = pd.DataFrame({"outcome": list(counts), "rows": list(counts.values())})
-    used = table[is_used].reset_index(drop=True)
+    outcomes = np.select(list(rules.values()), range(1, len(rules) + 1))  # 0 for a row that is used
+    counts = zip(["used", *rules], np.bincount(outcomes, minlength=1), strict=False)
+    listed = [(outcome, count) for outcome, count in counts if count or outcome == "used"]
+    used = table[outcomes == 0].reset_index(drop=True)
     notes = (_paper_notes if is_paper else _standard_notes)(used) if len(used) else []
-    return Engineered(used, accounting, notes)
+    return Engineered(used, pd.DataFrame(listed, columns=["outcome", "rows"]), notes)
 
 
 def _with_depths_of_runs(table: pd.DataFrame) -> pd.DataFrame:
@@ -63,9 +59,9 @@ def _with_depths_of_runs(table: pd.DataFrame) -> pd.DataFrame:
     is_report = values(table, "period_h") > _LOGGED_H
     if "water_depth_m" not in table or not is_report.any():
         return table
-    depth_m, earlier_m = table["water_depth_m"], table["water_depth_m"].shift()
+    depth_m = table["water_depth_m"]
     follows_on = is_report & (table["time"].diff() <= pd.Timedelta(hours=_NEXT_REPORT_H))
-    return table.assign(water_depth_m=depth_m.mask(follows_on & (earlier_m > depth_m), earlier_m))
+    return table.assign(water_depth_m=depth_m.clip(lower=depth_m.shift().where(follows_on)))
 
 
 def _paper_notes(table: pd.DataFrame) -> list[Message]:
@@ -106,7 +102,8 @@ def paper_rules(table: pd.DataFrame, filters: Filters) -> Rules:
 
 def standard_rules(table: pd.DataFrame, filters: Filters) -> Rules:
     """Steady sailing. No rule looks at how much power was used, so none can flatter a score."""
-    power_kw, speed_kn = values(table, "shaft_power_kw"), values(table, "speed_kn")
+    power_kw = values(table, "shaft_power_kw")
+    speed_kn = values(table, "speed_kn")
     min_speed_kn = filters.min_speed_kn or sailing_threshold_kn(speed_kn)
     return {
         "no speed": np.isnan(speed_kn),
@@ -133,9 +130,10 @@ def _is_changing_speed(table: pd.DataFrame, is_sailing: np.ndarray) -> np.ndarra
     is_changing = np.zeros(len(table), bool)
     if not is_sailing.any():
         return is_changing
-    speed_kn, times = values(table, "speed_kn"), microseconds(table)
+    speed_kn = values(table, "speed_kn")
     known = ~np.isnan(speed_kn)
-    hours, totals = (times[known] - times[0]) / HOUR, np.append(0, np.cumsum(speed_kn[known]))
+    hours = (microseconds(table)[known] - microseconds(table)[0]) / HOUR
+    totals = np.append(0, np.cumsum(speed_kn[known]))
     row = np.arange(len(hours))
     first = np.searchsorted(hours, hours - STEADY_WINDOW_H - 1e-6)
     end = np.searchsorted(hours, hours + STEADY_WINDOW_H + 1e-6)

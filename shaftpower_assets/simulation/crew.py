@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.simulation.resistance import KNOT_MS
-from shaftpower_assets.simulation.weather import bearing
+from shaftpower_assets.simulation.weather import bearing, compass_deg
 
 _AVERAGED = ["shaft_power_kw", "shaft_speed_rpm", "speed_over_ground_kn", "speed_through_water_kn"]
 _AT_NOON = [
@@ -46,7 +46,7 @@ def noon_reports(
         reports["following_kn"] = (following_kn + false_current_kn).groupby(noon).mean()
         current_ms = KNOT_MS * misjudged("following_kn", 0.15) * bearing(reports["heading_deg"])
         reports["current_speed_ms"] = np.abs(current_ms)
-        reports["current_towards_deg"] = np.angle(current_ms, deg=True) % 360
+        reports["current_towards_deg"] = compass_deg(current_ms)
         reports = reports.drop(columns=["speed_through_water_kn", "following_kn"])
     decimals = dict.fromkeys(reports, 1) | {"current_speed_ms": 2, "shaft_power_kw": 2}
     return reports.drop(columns="force").round(decimals).reset_index()

@@ -4,15 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from shaftpower_assets.simulation import resistance
-from shaftpower_assets.simulation.resistance import Conditions, Design, shaft_power_kw
+from shaftpower_assets.simulation.resistance import (
+    Conditions,
+    Design,
+    shaft_power_kw,
+    shaft_speed_rpm,
+)
 from shaftpower_assets.simulation.scenario import Held
 
 ENGINE_LIMIT_KW = 9_400
 _STEERAGE_MS = 0.5
 _STEPS = 6
 # What can be held, and the power of speed that it roughly rises with.
-_GAUGES = {"rpm": (resistance.shaft_speed_rpm, 0.9), "power": (shaft_power_kw, 3.3)}
+_GAUGES = {"rpm": (shaft_speed_rpm, 0.9), "power": (shaft_power_kw, 3.3)}
 
 
 def under_orders(design: Design, ordered: Conditions, holds: Held) -> Conditions:
@@ -24,12 +28,12 @@ def under_orders(design: Design, ordered: Conditions, holds: Held) -> Conditions
     at = ordered
     if holds != "speed":
         setting = _GAUGES[holds][0](design, Conditions(ordered.water_speed_ms))
-        at = _settled(design, at, holds, setting)
+        at = _solve_speed(design, at, holds, setting)
     allowed_kw = np.minimum(shaft_power_kw(design, at), ENGINE_LIMIT_KW)
-    return _settled(design, at, "power", allowed_kw)
+    return _solve_speed(design, at, "power", allowed_kw)
 
 
-def _settled(design: Design, at: Conditions, held: Held, setting: np.ndarray) -> Conditions:
+def _solve_speed(design: Design, at: Conditions, held: Held, setting: np.ndarray) -> Conditions:
     """Change speed until what is `held` comes to the setting."""
     gauge, exponent = _GAUGES[held]
     for _ in range(_STEPS):

@@ -11,6 +11,7 @@ from shaftpower_assets.simulation.ship import SimulatedShip
 BEST_SFOC_G_PER_KWH, BEST_LOAD = 184.0, 0.75  # on VLSFO, with a new engine
 AUXILIARY_T_PER_DAY = {"at sea": 3.4, "in port": 2.6}
 BOILER_T_PER_DAY = 1.1  # in port; at sea the exhaust gas makes the steam
+WEAR_PER_YEAR = 0.01  # the rise in SFOC
 LADEN_FROM_M = 7.2
 _SOUNDING_ERROR = 0.015
 
@@ -20,15 +21,17 @@ def sfoc_g_per_kwh(power_kw: np.ndarray) -> np.ndarray:
     return BEST_SFOC_G_PER_KWH * (1 + 0.3 * (power_kw / ENGINE_LIMIT_KW - BEST_LOAD) ** 2)
 
 
-def reports_with_fuel(ship: SimulatedShip, wear_pct_per_year: float = 1.0) -> pd.DataFrame:
+def reports_with_fuel(ship: SimulatedShip) -> pd.DataFrame:
     """The noon reports with port days, loading, miles and fuel, and one as each voyage ends."""
-    log, true_kw = ship.rows, ship.truth["power_kw"].to_numpy()
-    hours, at_sea = log["period_h"], pd.Series(true_kw > 0)
+    log = ship.rows
+    hours = log["period_h"]
+    true_kw = ship.truth["power_kw"]
+    at_sea = true_kw > 0
     noon = next_noon(log["time"])
     is_last = (noon != noon.shift(-1)) | ((log["voyage"] != log["voyage"].shift(-1)) & ~at_sea)
     report = is_last.shift(fill_value=False).cumsum()
 
-    wear = 1 + wear_pct_per_year / 100 * hours.cumsum() / (24 * 365)
+    wear = 1 + WEAR_PER_YEAR * hours.cumsum() / (24 * 365)
     amounts = {
         "period_h": hours * at_sea,
         "report_h": hours,

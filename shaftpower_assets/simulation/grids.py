@@ -38,10 +38,10 @@ def without_sea_state(ship: SimulatedShip) -> SimulatedShip:
 
 
 def grid_files(ship: SimulatedShip, seed: int = 0) -> Iterator[tuple[str, bytes]]:
-    """For each month, ERA5's zip of wind and waves, and a file of current, warmth and salt."""
+    """For each month, ERA5's zip of wind and waves, and Copernicus Marine's file of the water."""
     times = ship.rows["time"].dt.tz_localize(None)
     hours = ((times - times.iloc[0]) / pd.Timedelta(hours=1)).to_numpy()
-    met = ship.weather.assign(**hindcast(np.random.default_rng(seed), ship.weather, hours))
+    met = hindcast(np.random.default_rng(seed), ship.weather, hours)
     met = met.join(ship.rows[list(POSITION)]).set_axis(times)
     steps = pd.date_range(times.iloc[0].floor("3h"), times.iloc[-1].ceil("3h"), freq="h")
     for month, own in steps.groupby(steps.strftime("%Y-%m")).items():
@@ -55,7 +55,8 @@ def _era5(met: pd.DataFrame, times: pd.DatetimeIndex) -> bytes:
     mwd = wave.copy(data=np.angle(wave, deg=True) % 360).assign_attrs(units="Degree true")
     swh = abs(wave).assign_attrs(units="m")
     streams = {"oper": {"u10": u10, "v10": v10}, "wave": {"swh": swh, "mwd": mwd}}
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for stream, variables in streams.items():
             grid = xr.Dataset(variables, attrs=_TITLE).rename(time="valid_time")
             grid = grid.sortby("latitude", ascending=False)
@@ -67,12 +68,12 @@ def _era5(met: pd.DataFrame, times: pd.DatetimeIndex) -> bytes:
 
 def _copernicus_marine(met: pd.DataFrame, times: pd.DatetimeIndex) -> bytes:
     names = ("current_towards_ms", "temperature_c", "salinity_psu")
-    current, warmth, salt = (_field(met, name, times, 1.5) for name in names)
+    current, temperature, salinity = (_field(met, name, times, 1.5) for name in names)
     variables = {
         "uo": (current.imag, "eastward_sea_water_velocity", "m s-1"),
         "vo": (current.real, "northward_sea_water_velocity", "m s-1"),
-        "thetao": (warmth, "sea_water_potential_temperature", "degrees_C"),
-        "so": (salt, "sea_water_salinity", "1e-3"),
+        "thetao": (temperature, "sea_water_potential_temperature", "degrees_C"),
+        "so": (salinity, "sea_water_salinity", "1e-3"),
     }
     named = {n: v.assign_attrs(standard_name=cf, units=u) for n, (v, cf, u) in variables.items()}
     grid = xr.Dataset(named, attrs=_TITLE).expand_dims(depth=[0.494], axis=1)

@@ -18,6 +18,5 @@ def wander(rng: np.random.Generator, hours: np.ndarray, memory_h: float) -> np.n
 def outages(rng: np.random.Generator, rows: int, share: float, run_rows: int = 1) -> np.ndarray:
     """A mask over about `share` of the rows, in runs of `run_rows`."""
     runs = -(-rows // run_rows)
-    mask = np.zeros(runs, dtype=bool)
-    mask[rng.choice(runs, size=round(share * runs), replace=False)] = True
-    return np.repeat(mask, run_rows)[:rows]
+    failed = rng.choice(runs, size=round(share * runs), replace=False)
+    return np.isin(np.arange(rows) // run_rows, failed)

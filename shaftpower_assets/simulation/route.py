@@ -28,31 +28,26 @@ ASIA, EUROPE = Service(**_SERVICES["asia"]), Service(**_SERVICES["europe"])
 PILOTAGE_NM = 18
 PILOTAGE_SPEED_KN = 5.0
 # The mean order in knots, and its spread between legs and along one.
+Orders = tuple[float, float, float]
 TO_A_SCHEDULE = (16.0, 0.9, 0.6)
 AT_ONE_SETTING = (16.4, 0.25, 0.1)
 
 
 def sail(
-    rng: np.random.Generator,
-    rows: int,
-    step_h: float,
-    orders_kn: tuple[float, float, float],
-    service: Service = ASIA,
+    rng: np.random.Generator, rows: int, step_h: float, orders_kn: Orders, service: Service
 ) -> pd.DataFrame:
     """The ship's place, course, loading and ordered speed at each row, from a departure."""
     routes = list(service.legs.values())
     legs: list[dict[str, np.ndarray]] = []
-    planned = 0
-    while planned < rows:
+    while sum(len(leg["ordered_kn"]) for leg in legs) < rows:
         port = len(legs) % len(routes)
-        usual_m, arrival = service.drafts_m[port], routes[(port + 1) % len(routes)][0]
-        waypoints = np.array([*routes[port], arrival])
+        usual_m = service.drafts_m[port]
+        waypoints = np.array([*routes[port], routes[(port + 1) % len(routes)][0]])
         legs.append(_leg(rng, waypoints, usual_m or legs[-1]["draft_m"][-1], step_h, orders_kn))
-        for name in () if usual_m else ("draft_m", "trim_m"):  # the same cargo stays on board
-            legs[-1][name] += legs[-2][name][-1] - legs[-1][name][0]
-        planned += len(legs[-1]["ordered_kn"])
-    plan = pd.DataFrame({name: np.concatenate([leg[name] for leg in legs]) for name in legs[0]})
-    plan = plan.iloc[:rows].copy()
+        if not usual_m:  # the same cargo stays on board
+            for name in ("draft_m", "trim_m"):
+                legs[-1][name] += legs[-2][name][-1] - legs[-1][name][0]
+    plan = pd.concat(map(pd.DataFrame, legs), ignore_index=True)[:rows]
     plan["hours"] = hours = np.arange(rows) * step_h
     plan["depth_m"] *= np.exp(0.12 * wander(rng, hours, 1.5))
     plan["depth_m"] = np.maximum(plan["depth_m"], plan["draft_m"] + 3)
@@ -66,20 +61,16 @@ def usual_trim_m(draft_m: Values) -> Values:
 
 
 def _leg(
-    rng: np.random.Generator,
-    waypoints: np.ndarray,
-    usual_draft_m: float,
-    step_h: float,
-    orders_kn: tuple[float, float, float],
+    rng: np.random.Generator, waypoints: np.ndarray, draft_m: float, step_h: float, order_kn: Orders
 ) -> dict[str, np.ndarray]:
-    """One passage and the port stay that follows it."""
+    """One passage at about this draft, and the port stay that follows it."""
     latitude_deg, longitude_deg, depth_m = waypoints.T
     north_nm = 60 * np.diff(latitude_deg)
     east_nm = 60 * np.diff(longitude_deg) * np.cos(np.radians(latitude_deg[1:]))
     marks = np.concatenate([[0], np.cumsum(np.hypot(north_nm, east_nm))])
     along = np.linspace(0, marks[-1], int(marks[-1]))
     # Each leg has its order, and the master changes it a few times on the way.
-    mean_kn, between_kn, along_kn = orders_kn
+    mean_kn, between_kn, along_kn = order_kn
     orders = rng.normal(mean_kn, between_kn) + rng.normal(0, along_kn, int(marks[-1] / 150) + 1)
     slows_down = rng.random(len(orders)) < between_kn / 15
     orders -= slows_down * rng.uniform(2, 5, len(orders))
@@ -91,7 +82,7 @@ def _leg(
     hours = np.arange(0, elapsed_h[-1] + rng.gamma(6, 3.25), step_h)
     distance = np.interp(hours, elapsed_h, along)
     segment = np.searchsorted(marks[1:-1], distance)
-    draft = np.clip(rng.normal(usual_draft_m, 0.75), 5.2, 9.9)
+    draft = np.clip(rng.normal(draft_m, 0.75), 5.2, 9.9)
     trim = rng.normal(usual_trim_m(draft), 0.4)
     return {
         "ordered_kn": np.interp(hours, elapsed_h, speed, right=0),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from shaftpower_assets.simulation.noise import outages, wander
 from shaftpower_assets.simulation.resistance import KNOT_MS, Conditions
-from shaftpower_assets.simulation.weather import bearing, wander_vector
+from shaftpower_assets.simulation.weather import bearing, compass_deg, wander_vector
 
 HINDCAST = [
     "wave_height_m",
@@ -35,47 +35,43 @@ ECHO_SOUNDER_RANGE_M = 200
 WAVE_GLITCH_M = 8889.15  # the maximum in the paper's Table 3
 
 
-def read_sensors(
-    rng: np.random.Generator,
-    world: pd.DataFrame,
-    at: Conditions,
-    power_kw: np.ndarray,
-    shaft_rpm: np.ndarray,
-    log_drift: np.ndarray,
-) -> pd.DataFrame:
-    """The log's measurements: the truth with noise, errors that last for hours, and outages."""
-    hours, rows = world["hours"].to_numpy(), len(world)
+def read_sensors(rng: np.random.Generator, world: pd.DataFrame, at: Conditions) -> pd.DataFrame:
+    """The log's measurements: the truth with noise, errors that last for hours, and outages.
+
+    Besides the route and the weather, `world` has `metered_kw`, `shaft_rpm` and `log_drift`.
+    """
+    hours = world["hours"].to_numpy()
+    rows = len(world)
     under_way = world["ordered_kn"].to_numpy() > 0
 
     def error(white: float, lasting: float = 0, memory_h: float = 6) -> np.ndarray:
         return rng.normal(0, white, rows) + lasting * wander(rng, hours, memory_h)
 
-    wind, wave, current = hindcast(rng, world, hours).values()
+    wind, wave, current = hindcast(rng, world[list(HINDCAST_ERRORS)], hours).to_numpy().T
     apparent = (at.wind_ms + under_way * at.ground_speed_ms) * (1 + error(0.04))
-    log_gain = 1 + rng.uniform(-0.01, 0.01) + log_drift + error(0.005, 0.004, 24)
-    log = pd.DataFrame(
-        {
-            "shaft_power_kw": power_kw * (1 + error(0.012, 0.005, 100)),
-            "shaft_speed_rpm": under_way * shaft_rpm * (1 + error(0.002)),
-            "speed_over_ground_kn": under_way * (at.ground_speed_ms / KNOT_MS + error(0.05)),
-            "speed_through_water_kn": under_way * at.water_speed_ms / KNOT_MS * log_gain,
-            "draft_fore_m": at.draft_m - at.trim_m / 2 + error(0.02, 0.04),
-            "draft_aft_m": at.draft_m + at.trim_m / 2 + error(0.02, 0.04),
-            "heading_deg": (world["heading_deg"] + error(0.4)) % 360,
-            "rudder_angle_deg": at.rudder_deg + error(0.2) + rng.uniform(0.6, 1.6),
-            "water_depth_m": at.depth_m * (1 + error(0.01)),
-            "wind_speed_ms": np.abs(wind),
-            "wind_from_deg": _compass_deg(wind),
-            "apparent_wind_speed_ms": np.abs(apparent),
-            "apparent_wind_angle_deg": _compass_deg(apparent * bearing(error(3))),
-            "wave_height_m": np.abs(wave),
-            "wave_from_deg": _compass_deg(wave),
-            "current_speed_ms": np.abs(current),
-            "current_towards_deg": _compass_deg(current),
-            "sea_temperature_c": at.temperature_c + error(0, 0.3),
-            "salinity_psu": at.salinity_psu + error(0, 0.1),
-        }
-    ).round(2)
+    log_gain = 1 + rng.uniform(-0.01, 0.01) + world["log_drift"] + error(0.005, 0.004, 24)
+    readings = {
+        "shaft_power_kw": world["metered_kw"] * (1 + error(0.012, 0.005, 100)),
+        "shaft_speed_rpm": under_way * world["shaft_rpm"] * (1 + error(0.002)),
+        "speed_over_ground_kn": under_way * (at.ground_speed_ms / KNOT_MS + error(0.05)),
+        "speed_through_water_kn": under_way * at.water_speed_ms / KNOT_MS * log_gain,
+        "draft_fore_m": at.draft_m - at.trim_m / 2 + error(0.02, 0.04),
+        "draft_aft_m": at.draft_m + at.trim_m / 2 + error(0.02, 0.04),
+        "heading_deg": (world["heading_deg"] + error(0.4)) % 360,
+        "rudder_angle_deg": at.rudder_deg + error(0.2) + rng.uniform(0.6, 1.6),
+        "water_depth_m": at.depth_m * (1 + error(0.01)),
+        "wind_speed_ms": np.abs(wind),
+        "wind_from_deg": compass_deg(wind),
+        "apparent_wind_speed_ms": np.abs(apparent),
+        "apparent_wind_angle_deg": compass_deg(apparent * bearing(error(3))),
+        "wave_height_m": np.abs(wave),
+        "wave_from_deg": compass_deg(wave),
+        "current_speed_ms": np.abs(current),
+        "current_towards_deg": compass_deg(current),
+        "sea_temperature_c": at.temperature_c + error(0, 0.3),
+        "salinity_psu": at.salinity_psu + error(0, 0.1),
+    }
+    log = pd.DataFrame(readings).round(2)
     sounder_range_m = np.minimum(ECHO_SOUNDER_RANGE_M * np.exp(error(0, 0.6, 3)), 835)
     log.loc[at.depth_m > sounder_range_m, "water_depth_m"] = np.nan
     log.loc[outages(rng, rows, 0.00005), "wave_height_m"] = WAVE_GLITCH_M
@@ -84,16 +80,9 @@ def read_sensors(
     return log.join(world[["latitude_deg", "longitude_deg"]].round(4))
 
 
-def hindcast(
-    rng: np.random.Generator, true: pd.DataFrame, hours: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Wind, waves and current with a weather service's errors, which last for hours."""
-    return {
-        name: true[name].to_numpy()
-        + (floor + share * np.abs(true[name].to_numpy())) * wander_vector(rng, hours, 6)
-        for name, (share, floor) in HINDCAST_ERRORS.items()
-    }
-
-
-def _compass_deg(vector: np.ndarray) -> np.ndarray:
-    return np.degrees(np.angle(vector)) % 360
+def hindcast(rng: np.random.Generator, true: pd.DataFrame, hours: np.ndarray) -> pd.DataFrame:
+    """The weather with a service's errors in wind, waves and current, which last for hours."""
+    seen = true.copy()
+    for name, (share, floor) in HINDCAST_ERRORS.items():
+        seen[name] += (floor + share * np.abs(true[name])) * wander_vector(rng, hours, 6)
+    return seen

@@ -7,12 +7,9 @@ import pandas as pd
 
 from shaftpower_assets.errors import ShaftpowerError
 from shaftpower_assets.messages import say
-from shaftpower_assets.simulation import resistance
-from shaftpower_assets.simulation.crew import noon_reports
-from shaftpower_assets.simulation.engine import under_orders
+from shaftpower_assets.simulation import crew, engine, resistance, route
 from shaftpower_assets.simulation.noise import LASTING_H, wander
 from shaftpower_assets.simulation.resistance import KNOT_MS, Conditions, Design
-from shaftpower_assets.simulation.route import AT_ONE_SETTING, TO_A_SCHEDULE, sail
 from shaftpower_assets.simulation.scenario import Scenario
 from shaftpower_assets.simulation.sensors import read_sensors
 from shaftpower_assets.simulation.weather import HOURS_IN_YEAR, bearing, weather
@@ -55,8 +52,8 @@ def simulate(
     wanted_minutes = VOYAGE_MINUTES * voyages / rows
     step_minutes = min(STEPS_MINUTES, key=lambda step: abs(step - wanted_minutes))
     design = Design(rng)
-    orders_kn = TO_A_SCHEDULE if scenario.holds == "speed" else AT_ONE_SETTING
-    world = sail(rng, rows, step_minutes / 60, orders_kn, scenario.service)
+    orders_kn = route.TO_A_SCHEDULE if scenario.holds == "speed" else route.AT_ONE_SETTING
+    world = route.sail(rng, rows, step_minutes / 60, orders_kn, scenario.service)
     hours = world["hours"].to_numpy()
     changed_h = np.maximum(hours - 24 * scenario.change_day, 0)
     met = weather(rng, world, scenario.stormy_season & (changed_h > 0))
@@ -67,12 +64,12 @@ def simulate(
 
     cleanings = _cleaning_rows(world, scenario)
     ordered = _as_ordered(rng, world, _fouling(hours, cleanings, scenario))
-    at = under_orders(design, ordered, scenario.holds)
+    at = engine.under_orders(design, ordered, scenario.holds)
     truth = _truth(design, world, at)
-    metered_kw = truth["power_kw"].to_numpy() * np.where(changed_h > 0, scenario.meter_gain, 1)
-    log_drift = scenario.log_drift_pct_per_year / 100 * changed_h / HOURS_IN_YEAR
-    shaft_rpm = resistance.shaft_speed_rpm(design, at)
-    log = read_sensors(rng, world, at, metered_kw, shaft_rpm, log_drift)
+    world["metered_kw"] = truth["power_kw"] * np.where(changed_h > 0, scenario.meter_gain, 1)
+    world["log_drift"] = scenario.log_drift_pct_per_year / 100 * changed_h / HOURS_IN_YEAR
+    world["shaft_rpm"] = resistance.shaft_speed_rpm(design, at)
+    log = read_sensors(rng, world, at)
     lasting = rng.spawn(1)[0]
 
     def misread(log: pd.DataFrame, sds: dict[str, float]) -> pd.DataFrame:
@@ -86,7 +83,7 @@ def simulate(
     log = pd.DataFrame(labels).join(misread(log, SENSOR_ERRORS))
     false_kn = scenario.false_current_kn
     false_current_kn = None if false_kn is None else false_kn * (changed_h > 0)
-    noon = noon_reports(rng, misread(log, CREW_ERRORS), false_current_kn)
+    noon = crew.noon_reports(rng, misread(log, CREW_ERRORS), false_current_kn)
     return SimulatedShip(log, noon, _events(log, cleanings, scenario), truth, met, design)
 
 
@@ -121,7 +118,8 @@ def _fouling(hours: np.ndarray, cleanings: np.ndarray, scenario: Scenario) -> np
 def _as_ordered(rng: np.random.Generator, world: pd.DataFrame, fouling: np.ndarray) -> Conditions:
     """What the ship meets, at the speed through water that was ordered."""
     column = {name: world[name].to_numpy() for name in world}
-    hours, ordered_kn = column["hours"], column["ordered_kn"]
+    hours = column["hours"]
+    ordered_kn = column["ordered_kn"]
     to_bow = bearing(-column["heading_deg"])
     wind, wave = column["wind_from_ms"] * to_bow, column["wave_from_m"] * to_bow
     # The autopilot holds helm against a beam wind, and works harder in a sea and in pilotage.
@@ -146,10 +144,8 @@ def _as_ordered(rng: np.random.Generator, world: pd.DataFrame, fouling: np.ndarr
 def _truth(design: Design, world: pd.DataFrame, at: Conditions) -> pd.DataFrame:
     under_way = world["ordered_kn"] > 0
     truth = pd.DataFrame(resistance.causes_kw(design, at)).where(under_way, 0, axis=0)
-    truth["power_kw"] = truth.sum(axis=1)
-    truth["fouling"] = at.fouling
-    truth["speed_loss_pct"] = resistance.speed_loss_pct(design, np.asarray(at.fouling))
-    return truth
+    loss_pct = resistance.speed_loss_pct(design, np.asarray(at.fouling))
+    return truth.assign(power_kw=truth.sum(axis=1), fouling=at.fouling, speed_loss_pct=loss_pct)
 
 
 def _voyage_names(world: pd.DataFrame, voyages: int) -> pd.Series:
@@ -159,5 +155,4 @@ def _voyage_names(world: pd.DataFrame, voyages: int) -> pd.Series:
     departures = np.flatnonzero(np.diff((world["ordered_kn"] > 0).astype(int), prepend=0) == 1)
     nearest = departures[np.searchsorted((departures[1:] + departures[:-1]) / 2, starts)]
     starts = np.where(np.abs(nearest - starts) < 0.2 * rows / voyages, nearest, starts)
-    names = np.arange(1, voyages + 1).astype(str)
-    return pd.Series(names[np.searchsorted(starts, np.arange(rows), side="right")], dtype="str")
+    return pd.Series(1 + np.searchsorted(starts, np.arange(rows), side="right")).astype("str")

@@ -17,6 +17,10 @@ def bearing(degrees: np.ndarray | float) -> np.ndarray:
     return np.exp(1j * np.radians(degrees))
 
 
+def compass_deg(vector: np.ndarray) -> np.ndarray:
+    return np.angle(vector, deg=True) % 360
+
+
 def wander_vector(rng: np.random.Generator, hours: np.ndarray, memory_h: float) -> np.ndarray:
     return wander(rng, hours, memory_h) + 1j * wander(rng, hours, memory_h)
 
@@ -44,12 +48,11 @@ def weather(rng: np.random.Generator, plan: pd.DataFrame, stormy: np.ndarray) ->
     north = np.clip((latitude - 10) / 27, 0, 1) ** 1.5
     river_water = np.clip((32 - depth_m) / 18, 0, 1) * np.exp(0.55 * wander(rng, hours, 40))
     temperature_c = 29 - 15 * north - (1.5 + 9.5 * north) * winter + 0.8 * wander(rng, hours, 20)
-    return pd.DataFrame(
-        {
-            "wind_from_ms": steady_wind + 0.9 * wander_vector(rng, hours, 2.5),
-            "wave_from_m": height_m * np.exp(1j * np.angle(wind_sea + swell)),
-            "current_towards_ms": drift + 0.16 * tide - 0.008 * steady_wind,
-            "temperature_c": temperature_c,
-            "salinity_psu": 33.7 + 0.3 * wander(rng, hours, 15) - np.minimum(3.6 * river_water, 15),
-        }
-    )
+    columns = {
+        "wind_from_ms": steady_wind + 0.9 * wander_vector(rng, hours, 2.5),
+        "wave_from_m": height_m * np.exp(1j * np.angle(wind_sea + swell)),
+        "current_towards_ms": drift + 0.16 * tide - 0.008 * steady_wind,
+        "temperature_c": temperature_c,
+        "salinity_psu": 33.7 + 0.3 * wander(rng, hours, 15) - np.minimum(3.6 * river_water, 15),
+    }
+    return pd.DataFrame(columns)
