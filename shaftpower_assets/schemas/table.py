@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from shaftpower_assets.columns import COLUMNS
@@ -54,7 +54,9 @@ class Table:
 
     def arranged(self, table: "pd.DataFrame | None") -> "pd.DataFrame":
         """The table with its required columns first, so that an empty one has its headers too."""
-        table = _without_rows(self) if table is None else table
+        import pandas as pd
+
+        table = pd.DataFrame() if table is None else table
         present = table.columns.tolist()
         order = list(dict.fromkeys([*self.required, *present]))
         return table.copy(deep=False) if order == present else table.reindex(columns=order)
@@ -63,21 +65,25 @@ class Table:
         """The pandera schema of the limits, for the columns that `table` has."""
         import pandera.pandas as pandera
 
-        limited = [n for n in table if n in COLUMNS and self.kinds.get(n) == "number"]
-        checks = {name: pandera.Check.in_range(*COLUMNS[name].limits) for name in limited}
-        columns = {n: pandera.Column(checks=check, nullable=True) for n, check in checks.items()}
+        columns = {
+            name: pandera.Column(None, pandera.Check.in_range(*COLUMNS[name].limits), nullable=True)
+            for name in table
+            if name in COLUMNS and self.kinds.get(name) == "number"
+        }
         return pandera.DataFrameSchema(columns, name=self.name)
 
     def enforce(self, table: "pd.DataFrame") -> None:
         """Raise `SchemaViolation` unless the table fits. One without rows always does."""
-        if len(table) and (faults := [*self._faults_of_form(table)] or self._out_of_range(table)):
+        if not len(table):
+            return
+        if faults := list(self._faults_of_form(table)) or self._out_of_range(table):
             raise SchemaViolation(f"{self.name} breaks its schema: {'; '.join(faults)}.")
 
     def _faults_of_form(self, table: "pd.DataFrame") -> Iterator[str]:
         """Checked directly, because pandera takes milliseconds for even the shortest table."""
         from pandas.api.types import infer_dtype
 
-        types, key = dict(zip(table.columns.tolist(), table.dtypes, strict=True)), self.key.split()
+        types = table.dtypes.to_dict()
         if missing := [name for name in self.required if name not in types]:
             yield f"it lacks {', '.join(missing)}"
             return
@@ -89,6 +95,7 @@ class Table:
                 column = table[name]
                 if KINDS.get(infer_dtype(column)) != kind and column.count():  # blanks suit any
                     yield f"{name} is not a {kind}"
+        key = self.key.split()
         if any(table[name].hasnans for name in key):
             yield f"its key, {self.key}, has a null"
         if key and table.duplicated(key).any():
@@ -108,10 +115,3 @@ class Table:
         except SchemaErrors as errors:
             return [" ".join(str(error).split())[:300] for error in errors.schema_errors]
         return []
-
-
-@cache
-def _without_rows(table: Table) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame().reindex(columns=table.required)
