@@ -29,7 +29,8 @@ _BALLAST_SHARE = 0.75
 _PART_LOADED_SHARE = 0.15
 # On a scale from the ballast draft (0) to the laden one (1), the drafts that contradict a flag.
 # It is lopsided because a part cargo is laden, and heavy ballast is ballast.
-_TOO_LIGHT_FOR_LADEN, _TOO_DEEP_FOR_BALLAST = 0.1, 0.75
+_TOO_LIGHT_FOR_LADEN = 0.1
+_TOO_DEEP_FOR_BALLAST = 0.75
 _DISTINCT_DRAFTS_M = 1.0  # a ship whose two drafts are closer cannot be checked by them
 
 
@@ -112,6 +113,13 @@ class VesselResults:
         return ends.searchsorted(ordinals(self.table.get("time", []), "us")).clip(max=len(ends) - 1)
 
     @cached_property
+    def sailed_days(self) -> pd.DataFrame:
+        """What both the charter's claims and the description are judged on."""
+        from shaftpower_assets.performance.charter.claims import sailed_days  # it imports this
+
+        return sailed_days(self)
+
+    @cached_property
     def loadings(self) -> pd.Series:
         """Of each operating period."""
         return loadings(self.operations.periods, self.settings.ship)
@@ -120,9 +128,8 @@ class VesselResults:
     def burnt(self) -> pd.DataFrame:
         """`operations.fuel`, with each line's `cost` and its period's `time` and `voyage`."""
         fuel = self.operations.fuel.join(self.operations.periods[["time", "voyage"]], on="period")
-        places, grades = fuel["grade"].factorize()
-        prices = np.array([self.settings.fuel.price(grade) for grade in grades], float)
-        return fuel.assign(cost=fuel["fuel_t"] * prices[places])
+        prices = {grade: self.settings.fuel.price(grade) for grade in fuel["grade"].unique()}
+        return fuel.assign(cost=fuel["fuel_t"] * fuel["grade"].map(prices).astype(float))
 
     @cached_property
     def consumption(self) -> Consumption:
@@ -131,10 +138,10 @@ class VesselResults:
     @property
     def main_engine_fuel(self) -> Fuel:
         """`[fuel]`, with the grade in use, its price, and the SFOC at the usual load."""
-        fuel, used = self.settings.fuel, self.consumption
-        own = {"type": used.grade, "price_per_tonne": fuel.price(used.grade)}
+        used = self.consumption
+        in_use = {"type": used.grade, "price_per_tonne": self.settings.fuel.price(used.grade)}
         sfoc = used.curve and float(used.sfoc_g_per_kwh(used.curve.usual_kw))
-        return fuel.model_copy(update=own | {"sfoc_g_per_kwh": sfoc})
+        return self.settings.fuel.model_copy(update=in_use | {"sfoc_g_per_kwh": sfoc})
 
 
 @dataclass(frozen=True)
@@ -146,8 +153,9 @@ class OneTable:
 
 def weighted_means(table: pd.DataFrame, weights: Any, by: Any, least: Any = 0) -> pd.DataFrame:
     """Each group's means of its known values, or NaN where their weights sum to under `least`."""
-    known = table.notna().mul(weights, axis=0)
-    totals, known = (own.groupby(by, sort=False).sum() for own in (table * known, known))
+    weights = table.notna().mul(weights, axis=0)
+    totals = (table * weights).groupby(by, sort=False).sum()
+    known = weights.groupby(by, sort=False).sum()
     return totals / known.where(known.ge(least, axis=0))
 
 
@@ -163,7 +171,8 @@ def loadings(periods: pd.DataFrame, ship: Particulars) -> pd.Series:
     ship's two drafts decides. They are those in `[ship]`, else the medians of the flagged reports,
     else the light and the deep one of a ship that keeps to two.
     """
-    draft_m, stated = periods["draft_m"].astype(float), periods["loading"].astype(object)
+    draft_m = periods["draft_m"].astype(float)
+    stated = periods["loading"].astype(object)
     sailed_m = draft_m[periods["steaming_h"] > 0].dropna()
     light_m, deep_m = sailed_m.quantile([0.1, 0.9])
     is_between = (sailed_m - (light_m + deep_m) / 2).abs() < (deep_m - light_m) / 6

@@ -17,7 +17,7 @@ from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.features.derived import water_speed_kn
 from shaftpower_assets.intake.arrays import MAD_TO_SD, positive
 from shaftpower_assets.messages import say
-from shaftpower_assets.performance.charter.claims import classify_days, judge_passages, sailed_days
+from shaftpower_assets.performance.charter.claims import classify_days, judge_passages
 from shaftpower_assets.performance.fuel.consumption import PlanUncertainty
 from shaftpower_assets.performance.fuel.costing import Costing, physics_model
 from shaftpower_assets.performance.fuel.plan import plan_legs
@@ -29,7 +29,8 @@ from shaftpower_assets.settings.charter import Charter, Warranty
 _RISK = 0.1  # of a claim. Time takes up to half of it, and fuel the rest
 _RECENT_PASSAGES = 20
 # The scatter between passages that is assumed, as if from this many, in speed and fuel for a mile.
-_PRIOR_PASSAGES, _PRIOR_SDS = 2, np.array([0.04, 0.08])
+_PRIOR_PASSAGES = 2
+_PRIOR_SDS = np.array([0.04, 0.08])
 _SLOWEST_QUANTILE = 0.02  # of the power in steady sailing: the economic speed goes no lower
 _WINSOR_SDS = 2.5  # robust standard deviations, so that one odd passage does not set the margin
 _ROUNDS = 2
@@ -46,7 +47,7 @@ class Description(OneTable):
 def describe_ship(results: VesselResults) -> Description:
     """What the ship will meet on nine passages in ten, at its usual and its economic speed."""
     force = _good_weather_force(results)
-    days = sailed_days(results).dropna(subset="speed_kn")
+    days = results.sailed_days.dropna(subset="speed_kn")
     if days["loading"].isna().all():
         days["loading"] = "laden"  # a liner always carries cargo
     if days["beaufort"].isna().all():
@@ -67,42 +68,38 @@ def _good_weather_force(results: VesselResults) -> float:
 
 
 def _describe_loading(days: pd.DataFrame, force: float, results: VesselResults) -> pd.DataFrame:
-    law, consumption, table = results.current_law, results.consumption, results.table
+    charter = results.settings.charter
     days = days[days["voyage"].isin(days["voyage"].unique()[-_RECENT_PASSAGES:])]
-    loading, charter = days["loading"].iloc[0], results.settings.charter
+    loading = days["loading"].iloc[0]
     sailed_m = results.operations.periods["draft_m"][days.index].dropna()
-    draft_m = consumption.drafts_m.get(loading, sailed_m.median())
-    costing = Costing(law, consumption, results.settings, steady_rows(np.nan, draft_m, force))
-    true_kw = law.true_power_kw(table)
+    draft_m = results.consumption.drafts_m.get(loading, sailed_m.median())
+    conditions = steady_rows(np.nan, draft_m, force)
+    costing = Costing(results.current_law, results.consumption, results.settings, conditions)
+    true_kw = results.current_law.true_power_kw(results.table)
     low_kn, high_kn = costing.speed_bounds_kn(np.nanquantile(true_kw, _SLOWEST_QUANTILE))
     usual_kn = np.quantile(days["speed_kn"], 0.5, weights=days["hours"], method="inverted_cdf")
     economic_kn = cheapest_speeds_kn(np.ones(1), costing.cost_per_nm, low_kn, high_kn)
     speed_kn = np.concatenate([np.minimum(usual_kn, high_kn), economic_kn, high_kn])
     a_day = costing.amounts(24 * speed_kn, speed_kn)
     fuel_t = a_day["total_fuel_t" if charter.fuel_covers == "total" else "fuel_t"]
-    speed_kn, (fuel_t, most_t) = speed_kn[:2], np.split(fuel_t, [2])
 
-    expected = np.array([speed_kn[0], fuel_t[0]])
-    warranty, passages = expected, 0
+    warranty = expected = np.array([speed_kn[0], fuel_t[0]])
     # The warranty decides which days are taken as slow steaming, so it is judged again.
     for _ in range(_ROUNDS):
         tried = Warranty.model_construct(speed_kn=warranty[0], fuel_t_per_day=warranty[1])
         terms = {"laden": None, "ballast": None, "sample": "passage", loading: tried}
         warranty, passages = _safe_warranty(days, charter.model_copy(update=terms), expected)
     speed_share, fuel_share = warranty / expected
-    return pd.DataFrame(
-        {
-            "loading": loading,
-            "speed_kn": np.floor(10 * speed_share * speed_kn) / 10,
-            "fuel_t_per_day": np.ceil(10 * np.minimum(fuel_share * fuel_t, most_t)) / 10,
-            "basis": ["usual", "economic"],
-            "draft_m": draft_m,
-            "expected_speed_kn": speed_kn,
-            "expected_fuel_t_per_day": fuel_t,
-            "predicted_kw": a_day["predicted_kw"][:2],
-            "passages": passages,
-        }
-    )
+    return pd.DataFrame({"basis": ["usual", "economic", "top speed"]}).assign(
+        loading=loading,
+        speed_kn=np.floor(10 * speed_share * speed_kn) / 10,
+        fuel_t_per_day=np.ceil(10 * np.minimum(fuel_share * fuel_t, fuel_t[-1])) / 10,
+        draft_m=draft_m,
+        expected_speed_kn=speed_kn,
+        expected_fuel_t_per_day=fuel_t,
+        predicted_kw=a_day["predicted_kw"],
+        passages=passages,
+    )[:-1]  # the top speed serves only to cap the others' fuel
 
 
 def _safe_warranty(
@@ -122,7 +119,8 @@ def _safe_warranty(
     count = np.isfinite(logs).sum(axis=0)
     freedom = count - 1 + _PRIOR_PASSAGES
     variance = (count * np.nanvar(logs, axis=0) + _PRIOR_PASSAGES * _PRIOR_SDS**2) / freedom
-    means, errors = np.nanmean(logs, axis=0), np.sqrt(variance * (1 + 1 / count))
+    means = np.nanmean(logs, axis=0)
+    errors = np.sqrt(variance * (1 + 1 / count))
     least_kn = np.exp(means[0] + stdtrit(freedom[0], _RISK / 2) * errors[0])
     speed_kn = min(least_kn + charter.about_kn, expected[0])
     time_risk = stdtr(freedom[0], (np.log(speed_kn - charter.about_kn) - means[0]) / errors[0])
@@ -138,34 +136,35 @@ class CharteringTable(OneTable):
 
 def tabulate_chartering(results: VesselResults) -> CharteringTable:
     force = _good_weather_force(results)
-    model, law, settings = results.current_model, results.current_law, results.settings
-    assert model
+    law = results.current_law
+    mcr_kw = results.settings.ship.mcr_kw
     # The table states its conditions, so those that a leg leaves open add no uncertainty.
     uncertainty = PlanUncertainty(lasting_share=results.consumption.uncertainty.lasting_share)
     consumption = results.consumption.model_copy(update={"uncertainty": uncertainty})
     drafts_m = consumption.drafts_m or {"any": np.nan}
-    limit_kw = settings.ship.mcr_kw or consumption.highest_kw
+    limit_kw = mcr_kw or consumption.highest_kw
     at_limit = steady_rows(np.nan, list(drafts_m.values()), force)
     tops_kn = law.speed_kn(at_limit, np.full(len(at_limit), limit_kw)).clip(max=_FASTEST_KN)
     # From a little under the slowest, since the question is what slowing down would save.
     lowest_kn = max(np.floor(np.quantile(water_speed_kn(results.table), 0.05)) - 1, 4)
     step_kn = 0.5 if tops_kn.max() - lowest_kn <= _MOST_HALF_KNOTS / 2 else 1.0
     lines = [
-        (loading, drafts_m[loading], force, speed_kn)
-        for loading, top_kn in zip(drafts_m, tops_kn, strict=True)
+        (loading, draft_m, force, speed_kn)
+        for (loading, draft_m), top_kn in zip(drafts_m.items(), tops_kn, strict=True)
         for speed_kn in [*np.arange(lowest_kn, top_kn - 0.1, step_kn), top_kn]
     ]
     cells = pd.DataFrame(lines, columns=["loading", "draft_m", "beaufort", "speed_kn"])
     rows = steady_rows(cells["speed_kn"], cells["draft_m"], force)
     legs = rows.rename(columns={"speed_kn": "speed_over_ground_kn", "draft_m": "draft_mean_m"})
     legs["distance_nm"] = DISTANCE_NM
-    plan = plan_legs(model, consumption, settings, legs).legs
+    assert results.current_model
+    plan = plan_legs(results.current_model, consumption, results.settings, legs).legs
     a_day = plan.filter(like="fuel_t").mul(24 / plan["hours"], axis=0)
     slower_t_per_day = 24 * plan["knot_less_fuel_t"] / plan["knot_less_hours"]
     usual_weather_kw = law.power_kw(rows.drop(columns="wind_speed_ms"))
     cells = cells.assign(
         predicted_kw=plan["predicted_kw"],
-        load_pct=100 * plan["predicted_kw"] / (settings.ship.mcr_kw or np.nan),
+        load_pct=100 * plan["predicted_kw"] / (mcr_kw or np.nan),
         fuel_t_per_day=a_day["fuel_t"],
         low_t_per_day=a_day["low_fuel_t"],
         high_t_per_day=a_day["high_fuel_t"],
