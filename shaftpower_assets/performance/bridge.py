@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.attribution.ranks import factor_terms
+from shaftpower_assets.columns import POWER
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.features.catalogue import FACTORS
 from shaftpower_assets.messages import say
@@ -25,36 +26,27 @@ class VoyageBridge:
 
 
 def bridge_voyages(results: VesselResults) -> VoyageBridge:
+    """A factor's line is its mean attribution, as in the heat map.
+
+    Means are weighted by the hours that each row stands for, so kW times hours is energy.
+    """
     if results.model is None or results.shap is None or results.shap.empty:
         raise NotEnoughData(say("trade.no_model"))
-    return voyage_bridge(results.model, results.table, results.shap)
-
-
-def voyage_bridge(model: PowerModel, table: pd.DataFrame, shap: pd.DataFrame) -> VoyageBridge:
-    """Bridge every voyage of `table`, given the model's attributions row for row.
-
-    A factor's line is its mean attribution, as in the heat map. Means are weighted by the hours
-    that each row stands for, so kW times hours is energy.
-    """
-    hours, measured_kw = table["period_h"].to_numpy(), table["shaft_power_kw"].to_numpy()
-    factors = factor_terms(shap).reset_index(drop=True)
-    row_kw = factors.assign(**meter_error_kw(model, table))
-    row_kw.insert(0, "reference", model.metadata.average_kw)
-    row_kw = row_kw.assign(unexplained=measured_kw - row_kw.sum(axis=1), measured=measured_kw)
-
-    voyages = table["voyage"].to_numpy()
-    voyage_hours = pd.Series(hours).groupby(voyages, sort=False).sum()
-    lines = as_lines(mean_kw=weighted_means(row_kw, hours, voyages))
-    lines["steady_h"] = lines["voyage"].map(voyage_hours)
+    table = results.table
+    factors = factor_terms(results.shap).set_axis(table.index)
+    row_kw = factors.assign(**meter_error_kw(results.model, table))
+    row_kw.insert(0, "reference", results.model.metadata.average_kw)
+    row_kw = row_kw.assign(unexplained=table[POWER] - row_kw.sum(axis=1), measured=table[POWER])
+    lines = as_lines(mean_kw=weighted_means(row_kw, table["period_h"], table["voyage"]))
+    lines["steady_h"] = lines["voyage"].map(table.groupby("voyage")["period_h"].sum())
     lines["steady_energy_mwh"] = lines["mean_kw"] * lines["steady_h"] / 1000
     return VoyageBridge(lines, tuple(factor for factor in FACTORS if factor not in factors))
 
 
 def meter_error_kw(model: PowerModel, table: pd.DataFrame) -> dict[str, np.ndarray]:
     """The `meter` line, for a ship whose meter changed: how far each reading is from the truth."""
-    if model.law is None or ((gain := model.law.meter_gain(table)) == 1).all():
-        return {}
-    return {"meter": table["shaft_power_kw"].to_numpy() * (1 - 1 / gain)}
+    gain = model.law.meter_gain(table) if model.law else 1
+    return {} if np.all(gain == 1) else {"meter": table[POWER].to_numpy() * (1 - 1 / gain)}
 
 
 def as_lines(**quantities: pd.DataFrame) -> pd.DataFrame:

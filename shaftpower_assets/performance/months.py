@@ -1,14 +1,13 @@
 """Each month's totals, and why its fuel differs from an earlier month's."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
 
 from shaftpower_assets.attribution.ranks import factor_terms
 from shaftpower_assets.columns import POWER, WHOLE_RECORD
 from shaftpower_assets.errors import NotEnoughData, Unavailable
-from shaftpower_assets.features.derived import values
+from shaftpower_assets.features.derived import Columns, values
+from shaftpower_assets.intake.arrays import filled
 from shaftpower_assets.performance.hull.results import HullCondition
 from shaftpower_assets.performance.inputs import OneTable, VesselResults, ordinals, weighted_means
 from shaftpower_assets.performance.operating_totals import OperatingTotals
@@ -34,11 +33,12 @@ def review_months(
     """Amounts are sums of days.csv. `speed_loss_pct` is that of the month's last day judged."""
     if isinstance(totals, Unavailable):
         raise NotEnoughData(totals.message)
-    days, month = totals.days, ordinals(totals.days["date"], "M")
+    days = totals.days
+    month = ordinals(days["date"], "M")
     amounts = days[[*AMOUNTS, "hours"]].assign(known_h=days["hours"] * days["total_fuel_known_pct"])
     months = amounts.assign(days=1).groupby(month).sum(min_count=1)
-    lacking = (days[_BY_GRADE].isna() & days[["total_fuel_t"]].notna().to_numpy()).groupby(month)
-    has_all = ~lacking.any()
+    is_lacking = days[_BY_GRADE].isna() & days[["total_fuel_t"]].notna().to_numpy()
+    has_all = ~is_lacking.groupby(month).any()
     months = months.assign(
         month=months.index.to_numpy().astype("datetime64[M]").astype(str),
         total_fuel_known_pct=months["known_h"] / months["hours"],
@@ -49,13 +49,11 @@ def review_months(
         months["speed_loss_pct"] = loss_pct.groupby(ordinals(hull.series["date"], "M")).last()
     # A grade without a factor or a price is no saving.
     now = months.select_dtypes("number").assign(**months[_BY_GRADE].where(has_all))
-    parts = [months]
     for prefix, back in COMPARISONS.items():
         before = now.reindex(now.index - back).set_axis(now.index)
         changes = (now - before)[list(AMOUNTS)].join(split_change(now, before))
-        parts.append(changes.add_prefix(f"{prefix}_"))
-    months = pd.concat(parts, axis=1).reset_index(drop=True)
-    return MonthlyReview(months.reindex(columns=MONTHS.required))
+        months = months.join(changes.add_prefix(f"{prefix}_"))
+    return MonthlyReview(months.reindex(columns=MONTHS.required).reset_index(drop=True))
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # a month may have no miles
@@ -73,22 +71,21 @@ def split_change(now: pd.DataFrame, before: pd.DataFrame) -> pd.DataFrame:
     B. W. Ang, "The LMDI approach to decomposition analysis: a practical guide", Energy Policy 33
     (2005), 867–871.
     """
-    rates = ["predicted_kw", "speed_kn", "t_per_kwh", *_FACTORS]
-    # Each array has two rows: before, and now.
-    pairs = np.stack([before[rates].to_numpy(float).T, now[rates].to_numpy(float).T], axis=1)
     # A month without steady sailing is taken to have been like the other.
-    power_kw, speed_kn, t_per_kwh, *factors_kw = np.where(np.isnan(pairs), pairs[:, ::-1], pairs)
-    miles = np.nan_to_num([values(own, "distance_nm") for own in (before, now)])
-    fuel_t = miles * power_kw / speed_kn * t_per_kwh
-    weight_t, mean_kw = _log_mean(*fuel_t), _log_mean(*power_kw)
-    shifts = {n: (kw[1] - kw[0]) / mean_kw for n, kw in zip(_FACTORS, factors_kw, strict=True)}
-    other = np.log(power_kw[1] / power_kw[0]) - np.nansum([*shifts.values()], axis=0)
-    shifts["speed"] -= np.log(speed_kn[1] / speed_kn[0])
-    shifts["engine"] = np.log(t_per_kwh[1] / t_per_kwh[0])
+    rates = ["predicted_kw", "speed_kn", "t_per_kwh", *_FACTORS]
+    old = {name: filled(values(before, name), values(now, name)) for name in rates}
+    new = {name: filled(values(now, name), old[name]) for name in rates}
+    growth = {name: np.log(new[name] / old[name]) for name in rates}
+    mean_kw = _log_mean(old["predicted_kw"], new["predicted_kw"])
+    shifts = {name: (new[name] - old[name]) / mean_kw for name in _FACTORS}
+    other = growth["predicted_kw"] - np.nansum([*shifts.values()], axis=0)
+    shifts["speed"] -= growth["speed_kn"]
+    shifts["engine"] = growth["t_per_kwh"]
+    old_t, new_t = _engine_fuel_t(before, old), _engine_fuel_t(now, new)
+    weight_t = _log_mean(old_t, new_t)
     causes = {cause: weight_t * shift for cause, shift in shifts.items()}
     # As a remainder, which equals L · ln(D₁ / D₀) and holds for a month in port too.
-    explained_t = np.nansum([*causes.values()], axis=0) + weight_t * other
-    causes["distance"] = fuel_t[1] - fuel_t[0] - explained_t
+    causes["distance"] = new_t - old_t - (np.nansum([*causes.values()], axis=0) + weight_t * other)
     fuel = "total_fuel_t" if now["total_fuel_t"].count() else "fuel_t"
     change_t = values(now, fuel) - values(before, fuel)
     causes["rest"] = change_t - np.nansum([*causes.values()], axis=0)
@@ -96,16 +93,22 @@ def split_change(now: pd.DataFrame, before: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(known_t, now.index)
 
 
+def _engine_fuel_t(months: pd.DataFrame, rates: Columns) -> np.ndarray:
+    miles = np.nan_to_num(values(months, "distance_nm"))
+    return miles * rates["predicted_kw"] / rates["speed_kn"] * rates["t_per_kwh"]
+
+
 def sum_fleet(months: pd.DataFrame) -> pd.DataFrame:
     """Ships' months, followed by the fleet's. A change counts the ships that have both months."""
     added = months.copy()
-    for prefix in COMPARISONS:  # causes must sum to the change in the total
-        causes = [f"{prefix}_{cause}_t" for cause in CAUSES]
-        added.loc[added[f"{prefix}_total_fuel_t"].isna(), causes] = np.nan
-    sums = added.groupby("month", as_index=False)[[*AMOUNTS, "days", *CHANGES]].sum(min_count=1)
-    for prefix, amount in product(COMPARISONS, _BY_GRADE):
-        lacks = months[f"{prefix}_{amount}"].isna() & months[f"{prefix}_total_fuel_t"].notna()
-        sums.loc[sums["month"].isin(months.loc[lacks, "month"]), f"{prefix}_{amount}"] = np.nan
+    for prefix in COMPARISONS:
+        has_total = months[f"{prefix}_total_fuel_t"].notna()
+        # The causes must sum to the change in the total.
+        added.loc[~has_total, [f"{prefix}_{cause}_t" for cause in CAUSES]] = np.nan
+        for name in (f"{prefix}_{amount}" for amount in _BY_GRADE):
+            added.loc[has_total & months[name].isna(), name] = np.inf  # which blanks its sum
+    sums = added.groupby("month")[[*AMOUNTS, "days", *CHANGES]].sum(min_count=1)
+    sums = sums.replace(np.inf, np.nan).reset_index()
     flags = [f"has_all_{name}" for name in _BY_GRADE]
     sums[flags] = months.groupby("month")[flags].all().to_numpy()
     currencies = months.loc[months["total_fuel_cost"].notna(), "currency"].unique()
@@ -115,30 +118,28 @@ def sum_fleet(months: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([months, fleet], ignore_index=True)
 
 
-def _log_mean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.where(np.isclose(a, b), a, (a - b) / np.log(a / b))
+def _log_mean(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    return np.where(np.isclose(old, new), old, (old - new) / np.log(old / new))
 
 
 def _sailing(results: VesselResults) -> pd.DataFrame:
     """Monthly means over the hours of steady sailing. The paper's trees give no causes."""
-    rows, shap = results.table, results.shap
-    means = dict.fromkeys(["predicted_kw", *_FACTORS], np.full(len(rows), np.nan))
-    means["speed_kn"] = values(rows, "speed_kn")
-    if results.law and shap is not None:
-        terms, means["predicted_kw"] = factor_terms(shap), values(shap, "predicted_kw")
-        means |= {name: terms.filter(own).to_numpy().sum(axis=1) for name, own in _FACTORS.items()}
-    months, hours = ordinals(rows.get("time", []), "M"), values(rows, "period_h")
-    return weighted_means(pd.DataFrame(means), hours, months)
+    rows = results.table.reindex(columns=["speed_kn", "predicted_kw", *_FACTORS])
+    if results.law and results.shap is not None:
+        terms = factor_terms(results.shap)
+        rows["predicted_kw"] = values(results.shap, "predicted_kw")
+        for cause, factors in _FACTORS.items():
+            rows[cause] = terms.filter(factors).to_numpy().sum(axis=1)
+    months = ordinals(results.table.get("time", []), "M")
+    return weighted_means(rows, values(results.table, "period_h"), months)
 
 
 def _t_per_kwh(results: VesselResults) -> pd.Series | float:
     """The main engine's SFOC in each month with fuel and measured power; else the usual one."""
     periods = results.operations.periods
     gain = results.law.meter_gain(periods) if results.law else 1
-    work_kwh = values(periods, POWER) * values(periods, "steaming_h") / gain
-    fuel_t = values(periods, "fuel_t")
-    if not (is_metered := (fuel_t > 0) & (work_kwh > 0)).any():
+    amounts = periods[["fuel_t"]].assign(kwh=periods[POWER] * periods["steaming_h"] / gain)
+    if (metered := amounts[(amounts > 0).all(axis=1)]).empty:
         return (results.settings.fuel.sfoc_g_per_kwh or np.nan) / 1e6
-    amounts = pd.DataFrame({"t": fuel_t, "kwh": work_kwh}, ordinals(periods["time"], "M"))
-    sums = amounts[is_metered].groupby(level=0).sum()
-    return sums["t"] / sums["kwh"]
+    sums = metered.groupby(ordinals(periods["time"][metered.index], "M")).sum()
+    return sums["fuel_t"] / sums["kwh"]

@@ -1,6 +1,7 @@
 """Hours, miles, weather, power and fuel, summed by voyage and by day. Nothing is modelled."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from shaftpower_assets.columns import POWER, SPEEDS
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.features import physics
 from shaftpower_assets.features.derived import values
-from shaftpower_assets.intake.arrays import positive
+from shaftpower_assets.intake.arrays import filled, positive
 from shaftpower_assets.messages import say
 from shaftpower_assets.performance.inputs import WEATHER, VesselResults
 from shaftpower_assets.schemas.totals import DAYS, VOYAGES
@@ -40,8 +41,7 @@ def sum_operations(results: VesselResults) -> OperatingTotals:
     periods = _completed(results)
     times = periods["time"]
     periods["start"] = (times - pd.to_timedelta(periods["report_h"], "h")).dt.round("s")
-    by_voyage = periods.groupby("voyage", sort=False)
-    voyages = by_voyage.agg(start=("start", "min"), end=("time", "max"))
+    voyages = periods.groupby("voyage", sort=False).agg(start=("start", "min"), end=("time", "max"))
     # A logged row stands for the time before it, so the one at midnight closes a day.
     last_moments = times.mask(periods["source"] == "log", times - pd.Timedelta(microseconds=1))
     periods["date"] = last_moments.dt.floor("D")
@@ -57,7 +57,8 @@ def _completed(results: VesselResults) -> pd.DataFrame:
 
     Those have the wind that an anemometer implies, and the weather from grids.
     """
-    periods, rows, burnt = results.operations.periods, results.table, results.burnt
+    periods = results.operations.periods
+    burnt = results.burnt
     # Infinite where a grade has no price, so that every sum with it is blank.
     costs = burnt["cost"].mask(burnt["cost"].isna() & (burnt["fuel_t"] > 0), np.inf)
     periods = periods.assign(
@@ -65,49 +66,41 @@ def _completed(results: VesselResults) -> pd.DataFrame:
         weight=periods["steaming_h"].fillna(0) + _PORT_WEIGHT * periods["report_h"].clip(lower=1),
         total_fuel_cost=costs.groupby(burnt["period"]).sum(),
     )
-    places, hours = results.row_periods, values(rows, "period_h")
-
-    def modelled(name: str) -> pd.Series:
-        return pd.Series(_means(values(rows, name), hours, places, len(periods)), periods.index)
-
+    mean = partial(_means, results.row_periods, len(periods), values(results.table, "period_h"))
     for name in WEATHER:
-        periods[name] = modelled(name).fillna(periods.get(name, np.nan))
-    if periods[POWER].isna().all() and len(rows):
-        periods[FROM_FUEL] = modelled(POWER)
+        periods[name] = filled(mean(values(results.table, name)), values(periods, name))
+    if periods[POWER].isna().all() and len(results.table):
+        periods[FROM_FUEL] = mean(values(results.table, POWER))
     return periods
 
 
 def _totals(periods: pd.DataFrame, by: str) -> pd.DataFrame:
     places, keys = pd.factorize(periods[by], sort=True)
-    hours, steaming_h = values(periods, "report_h"), values(periods, "steaming_h")
+    hours = values(periods, "report_h")
+    steaming_h = values(periods, "steaming_h")
     amounts = periods[["steaming_h", "distance_nm", *FUELS, "total_fuel_cost"]].astype(float)
     amounts = amounts.assign(hours=hours, energy_mwh=values(periods, POWER) * steaming_h / 1000)
     totals = amounts.groupby(places).sum(min_count=1).set_axis(pd.Index(keys, name=by))
-
-    def mean(of: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return _means(of, weights, places, len(keys))
-
+    mean = partial(_means, places, len(keys))
     for name in periods.columns.intersection([*SPEEDS, POWER, FROM_FUEL]):
-        of = values(periods, name)
-        totals[name] = mean(positive(of), steaming_h)  # zero is "not filled in"
+        totals[name] = mean(steaming_h, positive(values(periods, name)))  # zero is "not filled in"
     for name in ("draft_m", *WEATHER):
-        totals[name] = mean(values(periods, name), values(periods, "weight"))
-    fuel_t, total_t = values(periods, "fuel_t"), values(periods, "total_fuel_t")
+        totals[name] = mean(values(periods, "weight"), values(periods, name))
     return totals.assign(
         total_fuel_cost=totals["total_fuel_cost"].replace(np.inf, np.nan),
         loading=_commonest(periods, "loading", by),
         beaufort=physics.beaufort(totals["wind_speed_ms"]),
-        fuel_t_per_day=mean(24 * fuel_t / positive(steaming_h), steaming_h),
-        fuel_known_pct=mean(100.0 * ~np.isnan(fuel_t), steaming_h),
-        total_fuel_known_pct=mean(100.0 * ~np.isnan(total_t), hours),
+        fuel_t_per_day=mean(steaming_h, 24 * values(periods, "fuel_t") / positive(steaming_h)),
+        fuel_known_pct=mean(steaming_h, 100 * periods["fuel_t"].notna().to_numpy()),
+        total_fuel_known_pct=mean(hours, 100 * periods["total_fuel_t"].notna().to_numpy()),
     )
 
 
-def _means(of: np.ndarray, weights: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
+def _means(places: np.ndarray, size: int, weights: np.ndarray, column: np.ndarray) -> np.ndarray:
     """The weighted mean of what is known at each place; NaN where nothing is."""
-    known = ~np.isnan(of + weights)
-    total, weight = (np.bincount(places[known], w[known], size) for w in (of * weights, weights))
-    return total / positive(weight)
+    is_known = ~np.isnan(column + weights)
+    total = np.bincount(places[is_known], (column * weights)[is_known], size)
+    return total / positive(np.bincount(places[is_known], weights[is_known], size))
 
 
 def _commonest(periods: pd.DataFrame, name: str, by: str) -> pd.Series:

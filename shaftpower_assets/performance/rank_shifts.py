@@ -20,36 +20,30 @@ class RankShifts(OneTable):
 
 
 def find_rank_shifts(results: VesselResults) -> RankShifts:
-    if results.factor_ranks.empty:
-        raise NotEnoughData(say("page.no_ranks"))
-    return RankShifts(rank_shifts(results.factor_ranks, results.table))
-
-
-def rank_shifts(factor_ranks: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """A row for each factor whose rank on a voyage is clearly not its rank over the whole record.
 
     Ranks are the vessel model's, which share one reference. An attribution grows when its
     condition sits far from the ship's usual value or varies widely, so both are compared.
     """
-    ranks = factor_ranks[factor_ranks["basis"] == "vessel_model"]
+    if results.factor_ranks.empty:
+        raise NotEnoughData(say("page.no_ranks"))
+    ranks = results.factor_ranks[results.factor_ranks["basis"] == "vessel_model"]
     usual = ranks[ranks["voyage"] == WHOLE_RECORD]
     shifts = ranks.merge(usual, on="factor", suffixes=("", "_usual"))
     shifts = shifts.rename(columns={"rank_usual": "usual_rank"})
     has_moved = (shifts["rank"] - shifts["usual_rank"]).abs() >= SMALLEST_SHIFT
     is_doubtful = shifts["usual_rank"].between(shifts["rank_low"], shifts["rank_high"])
     if (shifts := shifts[has_moved & ~is_doubtful]).empty:
-        return RANK_SHIFTS.arranged(None)
-    candidates = shifts.merge(_conditions(table), on=["voyage", "factor"], how="left")
+        return RankShifts(RANK_SHIFTS.arranged(None))
+    candidates = shifts.merge(_conditions(results.table), on=["voyage", "factor"], how="left")
     # Distance from the usual value, as a ratio to the record's own: above 1 lifts a rank.
     offset = candidates["voyage_mean"] - candidates["usual_mean"]
     ratio = np.hypot(offset, candidates["voyage_sd"]) / candidates["usual_sd"]
     candidates["evidence"] = np.sign(candidates["usual_rank"] - candidates["rank"]) * (ratio - 1)
     best = candidates.sort_values("evidence", ascending=False, kind="stable")
     best = best.drop_duplicates(["voyage", "factor"]).sort_index(ignore_index=True)
-    causes = [_cause(shift) for shift in best.to_dict("records")]
-    best["finding"] = list(map(_finding, best["factor"], best["usual_rank"], best["rank"], causes))
-    best["cause"] = [cause.code.removeprefix("page.shift_") for cause in causes]
-    return best[RANK_SHIFTS.required]
+    wordings = pd.DataFrame(map(_wording, best.to_dict("records")))
+    return RankShifts(best.join(wordings)[RANK_SHIFTS.required])
 
 
 def _conditions(table: pd.DataFrame) -> pd.DataFrame:
@@ -62,14 +56,17 @@ def _conditions(table: pd.DataFrame) -> pd.DataFrame:
     return own.join(about.rename(columns={"label": "condition"}), on="line")
 
 
-def _finding(factor: str, usual_rank: int, rank: int, cause: Message) -> str:
-    move = {"way": "rose" if rank < usual_rank else "fell", "usual_rank": usual_rank, "rank": rank}
-    return str(say("page.shift", factor=factor.capitalize(), cause=cause, **move))
-
-
-def _cause(shift: dict) -> Message:
+def _wording(shift: dict) -> dict[str, str]:
     rose = shift["rank"] < shift["usual_rank"]
-    effect_kw, usual_kw = shift["mean_abs_shap_kw"], shift["mean_abs_shap_kw_usual"]
+    cause = _cause(shift, rose)
+    words = {"factor": shift["factor"].capitalize(), "way": "rose" if rose else "fell"}
+    finding = say("page.shift", cause=cause, **shift | words)
+    return {"finding": str(finding), "cause": cause.code.removeprefix("page.shift_")}
+
+
+def _cause(shift: dict, rose: bool) -> Message:
+    effect_kw = shift["mean_abs_shap_kw"]
+    usual_kw = shift["mean_abs_shap_kw_usual"]
     if (effect_kw - usual_kw) * (1 if rose else -1) <= NOTABLE_CHANGE * usual_kw:
         return say("page.shift_of_others", effect_kw=effect_kw, usual_kw=usual_kw)
     if shift["factor"] == "hull":
@@ -79,7 +76,7 @@ def _cause(shift: dict) -> Message:
         return say("page.shift_no_readings")
     if not shift["evidence"] > NOTABLE_CHANGE:
         return say("page.shift_unexplained")
-    digits = 2 if shift["usual_sd"] < 1 else 1 if shift["usual_sd"] < 10 else 0
+    digits = sum(shift["usual_sd"] < limit for limit in (1, 10))  # about two significant figures
     is_of_mean = rose and abs(shift["voyage_mean"] - shift["usual_mean"]) > shift["voyage_sd"] / 2
     keys = ("voyage_mean", "usual_mean") if is_of_mean else ("voyage_sd", "usual_sd")
     own, usual = (f"{shift[key]:.{digits}f} {shift['unit']}".replace(" °", "°") for key in keys)

@@ -18,21 +18,24 @@ class RecordFaults(OneTable):
 
 
 def find_record_faults(results: VesselResults) -> RecordFaults:
-    law, rows = results.current_law, results.table.sort_values("time")
-    days, source = law.history.days_on_record(rows), power_source(results)
-    sensor, field = say(f"hull.{source}"), "fuel_t" if source == "fuel_meter" else "shaft_power_kw"
+    law = results.current_law
+    rows = results.table.sort_values("time")
+    days = law.history.days_on_record(rows)
+    source = power_source(results)
+    sensor = say(f"hull.{source}")
+    field = "fuel_t" if source == "fuel_meter" else "shaft_power_kw"
     found: list[tuple] = []
     for step in (step for step in law.states.meter.steps if not step.is_logged):
-        first = rows.iloc[min(np.searchsorted(days, step.after_day, side="right"), len(rows) - 1)]
+        place = min(np.searchsorted(days, step.after_day, side="right"), len(rows) - 1)
+        voyage, time = rows[["voyage", "time"]].iloc[place]
         like = [
             say("hull.like_unit", was=was, now=now)
             for gain, (was, now, within) in _UNITS.items()
             if abs(step.size - np.log(gain)) < within and source == "power_meter"
         ]
         gain = np.exp(step.size)
-        action = say("hull.step", sensor=sensor, day=first["time"].date(), gain=gain, like=like)
-        said = field, f"×{gain:.3g}", f"step in the {sensor}", str(action)
-        found.append((first["voyage"], first["time"], *said))
+        action = say("hull.step", sensor=sensor, day=time.date(), gain=gain, like=like)
+        found.append((voyage, time, field, f"×{gain:.3g}", f"step in the {sensor}", str(action)))
     for name in law.reversed_directions:
         field = name.replace("off_bow", "from").replace("along_kn", "towards_deg")
         action = say("hull.reversed", seen=say(f"hull.{field}"))

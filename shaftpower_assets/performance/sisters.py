@@ -22,7 +22,8 @@ from shaftpower_assets.performance.speed_power import steady_rows
 BEAUFORT = 4  # the limit of good weather in a charter, and near the middle of most ships' days
 DRAFT_STEP_M = 0.5
 FEWEST_HOURS = 48  # within a knot and a metre of the common point, to be ranked
-_NEAR_KN, _NEAR_M = 1, 1.0
+_NEAR_KN = 1
+_NEAR_M = 1.0
 _LEAST_SD = 0.005  # in ln(power), which no number of days averages out
 _POINT = ["draft_m", "speed_kn"]
 
@@ -59,39 +60,36 @@ def service_curves(results: VesselResults) -> ServiceCurves | None:
     """Power at each whole knot and half metre near those sailed. None under `paper`."""
     if not results.law or results.table.empty:
         return None
-    law, rows = results.current_law, results.table
+    law = results.current_law
+    rows = results.table
     drafts_m = values(rows, "draft_m")
     has_draft = not np.isnan(drafts_m).all()
-    nearest = {
-        "draft_m": np.round(drafts_m / DRAFT_STEP_M) * DRAFT_STEP_M if has_draft else 0.0,
-        "speed_kn": water_speed_kn(rows).round(),
-        "hours": values(rows, "period_h"),
-    }
-    sailed = pd.DataFrame(nearest).groupby(_POINT, as_index=False)["hours"].sum()
+    nearest_m = np.round(drafts_m / DRAFT_STEP_M) * DRAFT_STEP_M if has_draft else 0.0
+    nearest = pd.DataFrame({"draft_m": nearest_m, "speed_kn": water_speed_kn(rows).round()})
+    sailed = nearest.assign(hours=values(rows, "period_h")).groupby(_POINT, as_index=False).sum()
     around_m = np.arange(-_NEAR_M, _NEAR_M + 0.01, DRAFT_STEP_M) if has_draft else [0.0]
     steps = np.array(list(product(around_m, range(-_NEAR_KN, _NEAR_KN + 1), [0])))
     spread = pd.DataFrame(np.concatenate(sailed.to_numpy() + steps[:, None]), columns=list(sailed))
-    points = spread.groupby(_POINT, as_index=False).sum()
-    points = points[points["speed_kn"] > 0]
+    points = spread[spread["speed_kn"] > 0].groupby(_POINT, as_index=False).sum()
     # The physics model takes a draft of zero as its usual one.
     what_if = steady_rows(points["speed_kn"], points["draft_m"], BEAUFORT)
     points = points.assign(power_kw=law.power_kw(what_if)).round(1)
-    if (own := results.consumption).is_measured:
+    if results.consumption.is_measured:
         # As heavy fuel oil, because sisters burn different grades.
-        as_hfo = own.mj_per_kg / USUAL_ENERGY_MJ_PER_KG
-        points["fuel_t_per_day"] = (as_hfo * own.t_per_day(points["power_kw"])).round(2)
+        as_hfo = results.consumption.mj_per_kg / USUAL_ENERGY_MJ_PER_KG
+        t_per_day = as_hfo * results.consumption.t_per_day(points["power_kw"])
+        points["fuel_t_per_day"] = t_per_day.round(2)
 
-    history = law.history
-    last_day = history.day_of(history.end.date())
-    days = history.days_on_record(rows.iloc[thinned(len(rows), 500)])
+    last_day = law.history.day_of(law.history.end.date())
+    days = law.history.days_on_record(rows.iloc[thinned(len(rows), 500)])
     sd = np.hypot(law.states.hull_sd(np.array([last_day + 1]), days)[0], _LEAST_SD)
 
     def days_since(*kinds: str) -> int | None:
-        ages = last_day - history.days_of(*kinds)
+        ages = last_day - law.history.days_of(*kinds)
         return min((int(age) for age in ages if age >= 0), default=None)
 
     return ServiceCurves(
-        day=history.end.date(),
+        day=law.history.end.date(),
         days_since_docking=days_since("dry_dock"),
         days_since_cleaning=days_since(*CLEANINGS),
         margin_pct=100 * np.expm1(Z_90 * sd),
@@ -102,10 +100,12 @@ def service_curves(results: VesselResults) -> ServiceCurves | None:
 def compare_sisters(ships: Mapping[str, Sister]) -> Iterator[Comparison]:
     """One for each set of ships that share a design, or pool their rows."""
     families = {name: {name} for name in ships}
-    named, designed = {folded(name): name for name in ships}, dict[str, str]()
+    named = {folded(name): name for name in ships}
+    first_of_design: dict[str, str] = {}
     for name, ship in ships.items():
         linked = [named.get(folded(other), name) for other in ship.pooled_with]
-        linked += [designed.setdefault(folded(ship.design), name)] if folded(ship.design) else []
+        if design := folded(ship.design):
+            linked.append(first_of_design.setdefault(design, name))
         merged = families[name].union(*(families[other] for other in linked))
         families |= dict.fromkeys(merged, merged)
     for family in sorted({tuple(sorted(own)) for own in families.values()}):

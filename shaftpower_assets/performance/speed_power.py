@@ -44,9 +44,9 @@ def tabulate_speed_power(results: VesselResults) -> SpeedPowerTable:
     if (model := results.current_model) is None:
         raise NotEnoughData(say("trade.no_model"))
     table = speed_power_table(model, results.table, results.intake.trials)
-    cells, consumption = table.cells, results.consumption
-    cells["fuel_t_per_day"] = consumption.t_per_day(cells["predicted_kw"])
-    cells["in_range"] &= cells["predicted_kw"] <= consumption.proven_kw(results.settings.ship)
+    power_kw = table.cells["predicted_kw"]
+    table.cells["fuel_t_per_day"] = results.consumption.t_per_day(power_kw)
+    table.cells["in_range"] &= power_kw <= results.consumption.proven_kw(results.settings.ship)
     return table
 
 
@@ -66,8 +66,7 @@ def speed_power_table(
 ) -> SpeedPowerTable:
     """Ask the model about each cell, and say whether the ship has sailed near it."""
     forces = physics.beaufort(values(table, "wind_speed_ms"))
-    columns = [water_speed_kn(table), values(table, "draft_m"), forces]
-    sailed = pd.DataFrame(np.column_stack(columns), columns=CELL)
+    sailed = table.reindex(columns=CELL).assign(speed_kn=water_speed_kn(table), beaufort=forces)
     axes = {
         "speed_kn": _span(sailed["speed_kn"], step=1),
         "draft_m": _drafts(sailed["draft_m"]),
@@ -75,7 +74,7 @@ def speed_power_table(
     }
     cells = pd.MultiIndex.from_product(axes.values(), names=CELL).to_frame(index=False)
     if law := model.law:
-        cells = cells.join(model.predict_interval(steady_rows(*cells.to_numpy().T)))
+        cells = cells.join(model.predict_interval(steady_rows(**cells)))
     else:
         cells = cells.join(_forest_answers(model, cells, table))
     cells["hours"] = _hours_near(axes, sailed, table["period_h"].to_numpy()).ravel()
@@ -117,10 +116,11 @@ def _curves(
     law: PowerLaw, sailed: pd.DataFrame, speeds_kn: np.ndarray, trials: Sequence[TrialPoint]
 ) -> pd.DataFrame:
     """Calm-water power today: at the drafts of the trials, or else light and deep."""
-    calm, ends_kn = law.calm_water, [speeds_kn[0], speeds_kn[-1], *(p.speed_kn for p in trials)]
+    calm = law.calm_water
+    spanned_kn = [*speeds_kn, *(trial.speed_kn for trial in trials)]
     drafts_m = np.unique(sailed["draft_m"].quantile([0.1, 0.9]).round(1))
     has_trials = calm.is_from_trials and not np.isnan(drafts_m).all()
-    grid_kn = np.linspace(min(ends_kn), max(ends_kn), _CURVE_POINTS)
+    grid_kn = np.linspace(min(spanned_kn), max(spanned_kn), _CURVE_POINTS)
     axes = calm.drafts_m if has_trials else drafts_m, grid_kn
     rows = pd.MultiIndex.from_product(axes, names=["draft_m", "speed_kn"]).to_frame(index=False)
     draft_m, speed_kn = rows.to_numpy().T
@@ -132,8 +132,7 @@ def _curves(
 
 def _forest_answers(model: PowerModel, cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """The prediction for each cell, as the mean over the wind's directions."""
-    questions = _forest_rows(cells.loc[cells.index.repeat(len(WIND_ANGLES_DEG))], table)
-    answers = model.predict_interval(add_features(questions))
+    answers = model.predict_interval(add_features(_forest_rows(cells, table)))
     return answers.groupby(answers.index // len(WIND_ANGLES_DEG)).mean()
 
 
@@ -154,34 +153,31 @@ def _supported(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _forest_rows(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Each cell as rows of a log: one for each wind direction, and all else as is usual."""
-    cells = cells.reset_index(drop=True)
-    turn = np.arange(len(cells)) % len(WIND_ANGLES_DEG)
-    angle_deg, wind_ms = WIND_ANGLES_DEG[turn], physics.beaufort_wind_ms(cells["beaufort"])
-    apparent = wind_ms * np.exp(1j * np.radians(angle_deg)) + cells["speed_kn"] * physics.KNOT_MS
-    trim_m = _usual(values(table, "trim_m"), values(table, "draft_m").round(), cells["draft_m"])
-    forces = physics.beaufort(values(table, "wind_speed_ms"))
     # The paper's predictors depend on the heading, so the rows take in the ship's usual ones.
     headings = pd.Series(values(table, "heading_deg")).quantile(WIND_ANGLES_DEG / 360).to_numpy()
-    rows = pd.DataFrame(
-        {
-            "speed_over_ground_kn": cells["speed_kn"],
-            "current_speed_ms": 0.0,
-            "current_angle_deg": 90.0,
-            "draft_mean_m": cells["draft_m"],
-            "draft_fore_m": cells["draft_m"] - trim_m / 2,
-            "draft_aft_m": cells["draft_m"] + trim_m / 2,
-            "heading_deg": headings[turn],
-            "wind_speed_ms": wind_ms,
-            "wind_angle_deg": angle_deg,
-            "apparent_wind_speed_ms": np.abs(apparent),
-            "apparent_wind_angle_deg": np.degrees(np.angle(apparent)) % 360,
-            "wave_height_m": _usual(values(table, "wave_height_m"), forces, cells["beaufort"]),
-            "wave_angle_deg": angle_deg,
-        }
+    directions = pd.DataFrame({"heading_deg": headings, "wind_angle_deg": WIND_ANGLES_DEG})
+    cells = cells.merge(directions, "cross")
+    wind_ms = physics.beaufort_wind_ms(cells["beaufort"])
+    true_wind = wind_ms * np.exp(1j * np.radians(cells["wind_angle_deg"]))
+    apparent = true_wind + cells["speed_kn"] * physics.KNOT_MS
+    trim_m = _usual(values(table, "trim_m"), values(table, "draft_m").round(), cells["draft_m"])
+    forces = physics.beaufort(values(table, "wind_speed_ms"))
+    rows = cells[directions.columns].assign(
+        speed_over_ground_kn=cells["speed_kn"],
+        current_speed_ms=0.0,
+        current_angle_deg=90.0,
+        draft_mean_m=cells["draft_m"],
+        draft_fore_m=cells["draft_m"] - trim_m / 2,
+        draft_aft_m=cells["draft_m"] + trim_m / 2,
+        wind_speed_ms=wind_ms,
+        apparent_wind_speed_ms=np.abs(apparent),
+        apparent_wind_angle_deg=np.degrees(np.angle(apparent)) % 360,
+        wave_height_m=_usual(values(table, "wave_height_m"), forces, cells["beaufort"]),
+        wave_angle_deg=cells["wind_angle_deg"],
     )
     if available(table, ["rudder_abs_deg"]):
         rows["rudder_angle_deg"] = table["rudder_abs_deg"].median()
-    return rows.assign(**{name: table[name].median() for name in available(table, AS_USUAL)})
+    return rows.assign(**table[available(table, AS_USUAL)].median())
 
 
 def _usual(measured: np.ndarray, beside: np.ndarray, wanted: pd.Series) -> np.ndarray:

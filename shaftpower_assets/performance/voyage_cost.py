@@ -22,7 +22,8 @@ from shaftpower_assets.performance.inputs import VesselResults
 # Where the model's speed is further than this factor from the measured one, the row is at fault.
 _OUTLIER_FACTOR = 2.0
 # In less sailing than this, one wrong report or one tide would pass for a cause.
-_FEWEST_ROWS, _FEWEST_HOURS = 3, 6
+_FEWEST_ROWS = 3
+_FEWEST_HOURS = 6
 
 # A voyage's fuel is the reports' if they cover this much of its steady sailing.
 _REPORTED_SHARE = 0.5
@@ -38,25 +39,25 @@ class VoyageCost:
 
 def cost_voyages(results: VesselResults, hull: HullCondition) -> VoyageCost:
     """Rows whose fuel is unknown are left out of both sides, so they are no gain and no loss."""
-    physics_model(model := results.model)
-    assert model
+    physics_model(results.model)
+    assert results.model
     fuel = _row_fuel(results.table, results.operations.periods)
-    table, fuel = results.table[fuel["is_compared"]], fuel[fuel["is_compared"]]
-    meter_kw = meter_error_kw(model, table)
-    true_kw = values(table, "shaft_power_kw") - meter_kw.get("meter", 0)
-    rpm, hours = values(table, "shaft_speed_rpm"), table["period_h"]
-    amounts = {
-        "rows": 1,
-        "hours": hours,
-        "nm": hours * table["speed_kn"],
-        "kwh": hours * true_kw,
-        "meter_kwh": hours * meter_kw.get("meter", 0),
-        "rpm_h": hours * (rpm > 0),
-        "revolutions": hours * rpm.clip(min=0),
-        "fouling_h": -hours * hull_state(hull, table["time"], "speed_loss_pct"),
-    }
-    sums = fuel.assign(**amounts).groupby(table["voyage"], sort=False).sum()
-    pace = hours_per_nm(model, table)
+    table = results.table.loc[fuel.index]
+    meter_kw = meter_error_kw(results.model, table)
+    rpm = values(table, "shaft_speed_rpm")
+    hours = table["period_h"]
+    amounts = fuel.assign(
+        rows=1,
+        hours=hours,
+        nm=hours * table["speed_kn"],
+        kwh=hours * (table[POWER] - meter_kw.get("meter", 0)),
+        meter_kwh=hours * meter_kw.get("meter", 0),
+        rpm_h=hours * (rpm > 0),
+        revolutions=hours * rpm.clip(min=0),
+        fouling_h=-hours * hull_state(hull, table["time"], "speed_loss_pct"),
+    )
+    sums = amounts.groupby(table["voyage"], sort=False).sum()
+    pace = hours_per_nm(results.model, table)
     pace -= np.average(pace, axis=0, weights=amounts["nm"])
     line_h = pace.mul(amounts["nm"], axis=0).groupby(table["voyage"], sort=False).sum()
     line_h, line_kwh = _lines(line_h, sums)
@@ -81,13 +82,11 @@ def cost_voyages(results: VesselResults, hull: HullCondition) -> VoyageCost:
         "compared_h": line_h,
         "compared_energy_mwh": line_kwh / 1000,
     }
-    lines = as_lines(**quantities)
-    lines["compared_nm"] = lines["voyage"].map(sums["nm"])
-    lines["fuel_basis"] = lines["voyage"].map(of_fuel["fuel_basis"]).astype("str")
-    sailed_h = results.table.groupby("voyage")["period_h"].sum()
-    excess = _excess(quantities, sums, hull).assign(compared_pct=100 * sums["hours"] / sailed_h)
-    excess["fuel_basis"] = of_fuel["fuel_basis"].astype("str")
-    return VoyageCost(lines, excess.rename_axis("voyage").reset_index())
+    basis = of_fuel["fuel_basis"].astype("str")
+    lines = as_lines(**quantities).join(sums["nm"].rename("compared_nm"), on="voyage")
+    compared_pct = 100 * sums["hours"] / results.table.groupby("voyage")["period_h"].sum()
+    excess = _excess(quantities, sums, hull).assign(compared_pct=compared_pct, fuel_basis=basis)
+    return VoyageCost(lines.join(basis, on="voyage"), excess.reset_index(names="voyage"))
 
 
 def hours_per_nm(model: PowerModel, table: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +96,8 @@ def hours_per_nm(model: PowerModel, table: pd.DataFrame) -> pd.DataFrame:
     factor has what it added to that, and `unexplained` has the rest. A factor's hours on a row
     are its column times the row's miles.
     """
-    law, measured_kn = physics_model(model), table["speed_kn"].to_numpy()
+    law = physics_model(model)
+    measured_kn = table["speed_kn"].to_numpy()
     span = np.array([[1 / _OUTLIER_FACTOR], [_OUTLIER_FACTOR]])
     power_kw = law.true_power_kw(table)
     law_kn = law.speed_kn(table, power_kw).clip(*measured_kn * span)
@@ -147,7 +147,8 @@ def _hold_to_rpm(
     borne_kwh = reference_kwh * ((sums["revolutions"] / sums["rpm_h"] / usual_rpm) ** 2 - 1)
     kept = (borne_kwh / line_kwh["engine_setting"]).clip(0, 1).fillna(1)
     loaded = line_kwh.columns.difference(["engine_setting", "current", "unexplained"])
-    resistance_kwh, cut_kwh = line_kwh[loaded].sum(axis=1), line_kwh["engine_setting"] * (1 - kept)
+    resistance_kwh = line_kwh[loaded].sum(axis=1)
+    cut_kwh = line_kwh["engine_setting"] * (1 - kept)
     slope = np.clip(resistance_kwh @ cut_kwh / max(resistance_kwh @ resistance_kwh, 1e-9), 0, 1)
     # One percent more energy a mile, spent on speed, wins half a percent of the time.
     for lines, gain in ((line_kwh, 1 + slope), (line_h, 1 - slope / 2)):
@@ -163,43 +164,42 @@ def _excess(
     quantities: dict[str, pd.DataFrame], sums: pd.DataFrame, hull: HullCondition
 ) -> pd.DataFrame:
     """`measured` less `reference`, and the line that added most to that."""
-    fuel_t, hours = quantities["fuel_t"], quantities["compared_h"]
+    hours = quantities["compared_h"]
     # A meter's error is no energy, and without fuel, energy stands in for it.
     extra = {
-        n: of["measured"] - of["reference"] - of.get("meter", 0) for n, of in quantities.items()
+        name: lines["measured"] - lines["reference"] - lines.get("meter", 0)
+        for name, lines in quantities.items()
     }
-    basis = "fuel_t" if fuel_t["measured"].notna().all() else "compared_energy_mwh"
+    basis = "fuel_t" if quantities["fuel_t"]["measured"].notna().all() else "compared_energy_mwh"
     changes = quantities[basis].drop(columns=["reference", "meter", "measured"], errors="ignore")
     changes = changes.rename(columns={"usual_fouling": "hull"}).T.groupby(level=0).sum()
     cause = (changes * np.sign(extra[basis])).idxmax().where(_has_causes(sums))
     # A hull that is in question is no saving, even if it has been worse.
     cause = cause.mask((cause == "hull") & (extra[basis] < 0) & (hull.advice != "fine"))
-    return pd.DataFrame(
-        {
-            "extra_pct": 100 * extra[basis] / quantities[basis]["reference"],
-            "extra_fuel_t": extra["fuel_t"],
-            "extra_cost": extra["cost"],
-            "extra_days": extra["compared_h"] / 24,
-            "extra_energy_mwh": extra["compared_energy_mwh"],
-            "cause": cause.astype("str"),
-            "setting_speed_kn": sums["nm"] / (hours["reference"] + hours["engine_setting"]),
-            "usual_speed_kn": sums["nm"] / hours["reference"],
-            "has_causes": _has_causes(sums),
-        }
+    return pd.DataFrame(index=sums.index).assign(
+        extra_pct=100 * extra[basis] / quantities[basis]["reference"],
+        extra_fuel_t=extra["fuel_t"],
+        extra_cost=extra["cost"],
+        extra_days=extra["compared_h"] / 24,
+        extra_energy_mwh=extra["compared_energy_mwh"],
+        cause=cause.astype("str"),
+        setting_speed_kn=sums["nm"] / (hours["reference"] + hours["engine_setting"]),
+        usual_speed_kn=sums["nm"] / hours["reference"],
+        has_causes=_has_causes(sums),
     )
 
 
 def _row_fuel(table: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
-    """Each row's `fuel_t` and `fuel_energy_gj`, and whether it `is_compared`.
+    """The `fuel_t` and `fuel_energy_gj` of each row that is compared.
 
     A voyage that is mostly reported is compared on those rows alone. Any other is estimated whole.
     """
-    rows, hours = _fuel_shares(table, periods), table["period_h"]
+    rows = _fuel_shares(table, periods)
     is_known = rows["fuel_t"] > 0
-    sums_h = pd.DataFrame({"known": hours * is_known, "all": hours})
+    sums_h = pd.DataFrame({"known": table["period_h"] * is_known, "all": table["period_h"]})
     sums_h = sums_h.groupby(table["voyage"]).transform("sum")
     is_reported = sums_h["known"] >= _REPORTED_SHARE * sums_h["all"]
-    return rows.where(is_reported).assign(is_compared=is_known | ~is_reported)
+    return rows.where(is_reported)[is_known | ~is_reported]
 
 
 def _fuel_lines(
@@ -209,13 +209,13 @@ def _fuel_lines(
 
     `sums` has the compared rows' `kwh`, `fuel_t` and `fuel_energy_gj`, by voyage.
     """
-    consumption, fuel = results.consumption, results.settings.fuel
+    consumption = results.consumption
     whole = _reported_fuel(results).reindex(sums.index)
     is_reported = (sums["fuel_t"] > 0) & (whole["fuel_t"] > 0)
     usual = {
         "fuel_energy_gj": consumption.mj_per_kg,
-        "co2_t": fuel.grade(consumption.grade).co2_t_per_t,
-        "cost": fuel.price(consumption.grade),
+        "co2_t": results.settings.fuel.grade(consumption.grade).co2_t_per_t,
+        "cost": results.main_engine_fuel.price_per_tonne,
     }
     per_t = whole[list(usual)].div(whole["fuel_t"], axis=0)
     per_t.loc[~is_reported] = np.array(list(usual.values()), float)
@@ -249,24 +249,22 @@ def _fuel_shares(table: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(np.nan, table.index, amounts)
     # Of a day's parts, a voyage's rows keep the longest.
     periods = periods.sort_values(["time", "steaming_h"], ascending=[True, False])
-    ends, times = (of["time"].to_numpy("datetime64[us]") for of in (periods, table))
-    places = np.searchsorted(ends, times).clip(max=len(ends) - 1)
-    own = periods[[POWER, "steaming_h", "report_h", *amounts]].to_numpy(float)[places].T
-    power_kw, steaming_h, report_h = own[:3]
-    before_h = (ends[places] - times) / np.timedelta64(1, "h")
-    is_within = (before_h >= 0) & (before_h <= np.fmax(report_h, 24))
-    has_power = power_kw > 0
-    parts = table["period_h"].to_numpy() * np.where(has_power, table[POWER], 1) * is_within
-    reported = steaming_h * np.where(has_power, power_kw, 1)
+    places = periods["time"].searchsorted(table["time"]).clip(max=len(periods) - 1)
+    period = periods[["time", POWER, "steaming_h", "report_h", *amounts]].iloc[places]
+    period = period.set_axis(table.index)  # each row's own
+    before_h = (period["time"] - table["time"]) / pd.Timedelta(hours=1)
+    is_within = before_h.between(0, np.fmax(period["report_h"], 24))
+    has_power = period[POWER] > 0
+    parts = table["period_h"] * table[POWER].where(has_power, 1) * is_within
+    reported = period["steaming_h"] * period[POWER].where(has_power, 1)
     wholes = np.fmax(reported, np.bincount(places, parts)[places])
-    shares = parts / np.where(is_within & (wholes > 0), wholes, np.nan)
-    return pd.DataFrame((own[3:] * shares).T, table.index, amounts)
+    return period[amounts].mul(parts / wholes.where(is_within & (wholes > 0)), axis=0)
 
 
 def _reported_fuel(results: VesselResults) -> pd.DataFrame:
     """The main engine's totals by voyage. One that lacks a grade's factor or price is NaN."""
-    periods, burnt = results.operations.periods, results.burnt
-    by_voyage = burnt[burnt["consumer"] == "main_engine"].groupby("voyage")
+    periods = results.operations.periods
+    by_voyage = results.burnt[results.burnt["consumer"] == "main_engine"].groupby("voyage")
     sums = by_voyage[["fuel_t", "co2_t", "cost"]].sum(skipna=False).astype(float)
     # A departure telegram covers no time, so its fuel is not known to be a stay's.
     port_t = periods["fuel_t"].where((periods["steaming_h"] == 0) & (periods["report_h"] > 0))

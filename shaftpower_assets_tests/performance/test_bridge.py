@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from shaftpower_assets.attribution.ranks import block_sums, rank_table
 from shaftpower_assets.models.evaluation.envelope import Envelope
 from shaftpower_assets.models.power_model import ModelMetadata, PowerModel
-from shaftpower_assets.performance.bridge import bridge_voyages, voyage_bridge
+from shaftpower_assets.performance.bridge import bridge_voyages
 from shaftpower_assets_tests.intake.said import refused
 from shaftpower_assets_tests.models.ships import cubic, held_power, model_of, reports, simulated
 from shaftpower_assets_tests.performance.ships import results_of
@@ -23,7 +25,8 @@ def bridge_of(rows):
 
 def test_lines_worked_by_hand():
     facts = ModelMetadata(family="", predictors=(), envelope=Envelope(ranges={}, cells=()))
-    bridge = voyage_bridge(PowerModel(facts, None).zeroed_on(TABLE), TABLE, SHAP)
+    model = PowerModel(facts, None).zeroed_on(TABLE)
+    bridge = bridge_voyages(SimpleNamespace(model=model, table=TABLE, shap=SHAP))
     voyage = bridge.lines.query("voyage == '9'")
     assert list(voyage["line"]) == ["reference", "speed", "loading", "unexplained", "measured"]
     assert list(voyage["mean_kw"]) == pytest.approx([5300, 240, 100, -240, 5400])

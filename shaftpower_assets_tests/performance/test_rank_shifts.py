@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from shaftpower_assets.performance.rank_shifts import rank_shifts
+from shaftpower_assets.performance.rank_shifts import find_rank_shifts
 
 TABLE = pd.DataFrame(
     {
@@ -21,7 +23,8 @@ def findings(factor, usual, voyage):
     ranks = pd.DataFrame([usual, voyage], columns=columns).assign(
         voyage=["all", "gale"], factor=factor, basis="vessel_model", mean_shap_kw=[0, 50]
     )
-    return rank_shifts(ranks, TABLE).to_dict("records")
+    results = SimpleNamespace(factor_ranks=ranks, table=TABLE)
+    return find_rank_shifts(results).rows.to_dict("records")
 
 
 def test_names_the_condition_that_differed():

@@ -27,8 +27,10 @@ class Band(NamedTuple):
     capacity: float | None = None  # where the line fixes it, whatever the size
 
 
-_BULK, _GENERAL = (0.86, 0.94, 1.06, 1.18), (0.83, 0.94, 1.06, 1.19)
-_SMALL_LNG, _VEHICLES = (0.78, 0.92, 1.10, 1.37), (0.86, 0.94, 1.06, 1.16)
+_BULK = (0.86, 0.94, 1.06, 1.18)
+_GENERAL = (0.83, 0.94, 1.06, 1.19)
+_SMALL_LNG = (0.78, 0.92, 1.10, 1.37)
+_VEHICLES = (0.86, 0.94, 1.06, 1.16)
 # fmt: off
 BY_DEADWEIGHT = {
     "bulk_carrier": [Band(279_000, 4745, 0.622, _BULK, 279_000), Band(0, 4745, 0.622, _BULK)],
@@ -66,9 +68,9 @@ class Standard(NamedTuple):
         size_key = "gross_tonnage" if ship.type in BY_GROSS_TONNAGE else "deadweight_t"
         if missing := [key for key in ("type", size_key) if getattr(ship, key) is None]:
             raise NotEnoughData(say("carbon.needs_settings", keys=missing))
-        size, bands = getattr(ship, size_key), (BY_DEADWEIGHT | BY_GROSS_TONNAGE)[str(ship.type)]
-        band = next(band for band in bands if size >= band.least_size)
-        return cls(size, band)
+        size = getattr(ship, size_key)
+        bands = (BY_DEADWEIGHT | BY_GROSS_TONNAGE)[str(ship.type)]
+        return cls(size, next(band for band in bands if size >= band.least_size))
 
     def rate(self, year: int, distance_nm: float, co2_t: float) -> dict[str, float | str | None]:
         """The attained and the required CII, in g of CO₂ a tonne-mile, and the rating.

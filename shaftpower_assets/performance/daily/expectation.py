@@ -8,8 +8,8 @@ stand-in: recursive least squares with exponential forgetting, shrunk towards te
 Its one-step errors go to two control charts: one of single days, and one of a moving median.
 """
 
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,18 +23,20 @@ RPM = "shaft_speed_rpm"
 _DRIFT_DAYS = 3
 _OUTLIER_LIMITS = 2.5
 _HALF_LIFE_DAYS = 150
-_LEVEL_DAYS, _LIMIT_DAYS, _BLIND_DAYS, _FEWEST_DAYS = 40, 300, 5, 8
+_LEVEL_DAYS = 40  # that the ship's normal is the median of
+_LIMIT_DAYS = 300  # that its limit is a quantile of
+_BLIND_DAYS = 5  # the latest, which both leave out
+_FEWEST_DAYS = 8
 _CHARTED = ["figure", "stated", "expected", "is_outlier", "is_drifting"]
 _LEAST_AT_SEA = 0.75  # of a period's hours
-_SHORTEST_H, _SLOWEST_KN = 6.0, 5.0
-
+_SHORTEST_H = 6.0
+_SLOWEST_KN = 5.0
 
 # Each figure goes with speed to this power.
 _EXPONENTS = {SOG: 1, STW: 1, RPM: 1, POWER: 3, "fuel_t": 3, "total_fuel_t": 3}
 
 
-@dataclass(frozen=True)
-class Expectation:
+class Expectation(NamedTuple):
     """One figure, expected from its drivers."""
 
     figure: str
@@ -65,25 +67,24 @@ def expect(periods: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     The columns are `figure` and `driver` (column names), `stated`, `expected`, `drift_pct` (the
     median departure of the last three days), and the flags `is_outlier` and `is_drifting`.
     """
-    hours, fastest_kn = periods["steaming_h"], periods.filter(SPEEDS).max(axis=1)
-    is_long = hours >= np.fmax(_LEAST_AT_SEA * periods["report_h"], _SHORTEST_H)
-    days = periods[is_long & (fastest_kn > _SLOWEST_KN)]
-    logs, conditions = _log_rates(days), _conditions(days)
+    is_long = periods["steaming_h"] >= np.fmax(_LEAST_AT_SEA * periods["report_h"], _SHORTEST_H)
+    days = periods[is_long & (periods.filter(SPEEDS).max(axis=1) > _SLOWEST_KN)]
+    logs = _log_rates(days)
+    conditions = _conditions(days)
 
     def first_that_can(checks: tuple[Expectation, ...]) -> pd.DataFrame:
-        judged, is_open = [], np.ones(len(days), bool)
+        judged = []
+        is_open = np.ones(len(days), bool)
         for check in checks:
-            known = np.flatnonzero(~np.isnan(sum(logs[n] for n in (check.figure, *check.drivers))))
+            summed = sum(logs[name] for name in (check.figure, *check.drivers))
+            known = np.flatnonzero(~np.isnan(summed))
             is_due = is_open[known] & (np.arange(len(known)) >= _FEWEST_DAYS + _BLIND_DAYS - 1)
             if is_due.any():
                 is_due = np.trim_zeros(is_due, "b")  # a day's verdict needs no later day
                 known = known[: len(is_due)]
                 own = {name: column[known] - column[known[0]] for name, column in logs.items()}
-                chart = _control_chart(_one_step_errors(own, conditions[known], check), check)
-                stated = values(days, check.figure)[known]
-                chart |= {"stated": stated, "expected": stated / np.exp(chart.pop("departure"))}
-                names = {"figure": check.figure, "driver": check.drivers[0]}
-                judged.append(pd.DataFrame(chart | names, days.index[known])[is_due])
+                errors = _one_step_errors(own, conditions[known], check)
+                judged.append(_control_chart(days[check.figure].iloc[known], errors, check)[is_due])
                 is_open[known[is_due]] = False
         return pd.concat(judged or [pd.DataFrame(columns=_CHARTED, dtype=float)])
 
@@ -101,7 +102,8 @@ def _log_rates(days: pd.DataFrame) -> Columns:
 def _conditions(days: pd.DataFrame) -> np.ndarray:
     """What each condition adds to ln(resistance) on a typical ship. The fit scales each."""
     given = partial(values, add_features(days))
-    wind, waves = 0.15 * (given("wind_speed_ms") / 15) ** 2, 0.1 * (given("wave_height_m") / 4) ** 2
+    wind = 0.15 * (given("wind_speed_ms") / 15) ** 2
+    waves = 0.1 * (given("wave_height_m") / 4) ** 2
     terms = {
         "draft": 0.5 * np.log(given("draft_m")),
         "wind": wind,
@@ -143,19 +145,21 @@ def _one_step_errors(logs: Columns, conditions: np.ndarray, check: Expectation) 
     return errors
 
 
-def _control_chart(errors: np.ndarray, check: Expectation) -> Columns:
+def _control_chart(stated: pd.Series, errors: np.ndarray, check: Expectation) -> pd.DataFrame:
     """The ship's normal and its limit leave out the latest days, so a drift cannot hide itself."""
     sign = np.sign(check.least_change)
     worse = sign * (errors - _trailing(errors, _LEVEL_DAYS, lag=_BLIND_DAYS))
     drift = _trailing(worse, _DRIFT_DAYS, fewest=_DRIFT_DAYS)
     usual = _trailing(drift, _LIMIT_DAYS, 1 - check.alarm_share, lag=2 * _BLIND_DAYS)
     limit = np.fmax(usual, abs(check.least_change))
-    return {
-        "departure": sign * worse,
-        "drift_pct": 100 * np.expm1(sign * drift),
-        "is_outlier": worse > _OUTLIER_LIMITS * limit,
-        "is_drifting": (drift > limit) & (worse > limit / 2),
-    }
+    return stated.to_frame("stated").assign(
+        figure=check.figure,
+        driver=check.drivers[0],
+        expected=stated / np.exp(sign * worse),
+        drift_pct=100 * np.expm1(sign * drift),
+        is_outlier=worse > _OUTLIER_LIMITS * limit,
+        is_drifting=(drift > limit) & (worse > limit / 2),
+    )
 
 
 def _trailing(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from shaftpower_assets.columns import COLUMNS
@@ -17,7 +16,8 @@ if TYPE_CHECKING:
     from shaftpower_assets.performance.inputs import VesselResults
 
 OVERDUE = "daily.overdue"
-_DAY, GRACE = pd.Timedelta(hours=24), pd.Timedelta(hours=12)
+GRACE = pd.Timedelta(hours=12)
+_DAY = pd.Timedelta(hours=24)
 _WHOLE_DAY_H = 22.0
 
 
@@ -49,25 +49,18 @@ def judge(periods: pd.DataFrame, suspects: pd.DataFrame) -> DailyChecks:
         expected_speed_kn=speed["expected"],
     )
     # Later entries outrank earlier ones.
-    exceptions = {
-        day.Index: _off(day)
-        for judged in (speed, fuel)
-        for day in judged[judged[["is_outlier", "is_drifting"]].any(axis=1)].itertuples()
-    }
-    exceptions |= {
-        cell.period: _line("query", describe(cell), cell.field, cell.value, cell.likely)
-        for cell in suspects[::-1].itertuples()
-    }
-    is_judged = days.index.isin([*fuel.index, *speed.index])
-    sound, unjudged = _line("ok", say("daily.sound")), _line("ok", say("daily.not_judged"))
-    # Most days have one of the first two lines.
-    lines = pd.DataFrame([unjudged, sound, *exceptions.values()])
-    places = pd.Index(exceptions.keys()).get_indexer(days.index)
-    days = days.join(lines.iloc[np.where(places < 0, is_judged, places + 2)].set_axis(days.index))
+    lines = dict.fromkeys(days.index, _line("ok", say("daily.not_judged")))
+    lines |= dict.fromkeys([*fuel.index, *speed.index], _line("ok", say("daily.sound")))
+    for judged in (speed, fuel):
+        for day in judged[judged[["is_outlier", "is_drifting"]].any(axis=1)].itertuples():
+            lines[day.Index] = _off(day)
+    for cell in suspects[::-1].itertuples():
+        lines[cell.period] = _line("query", describe(cell), cell.field, cell.value, cell.likely)
+    days = days.join(pd.DataFrame([lines[period] for period in days.index], days.index))
     overdue = _overdue(periods)
     is_awaited = overdue.index == periods.index[-1]
     days = pd.concat([days, overdue[~is_awaited]]).sort_values("time", kind="stable")
-    return DailyChecks(*(_arranged(table) for table in (days, overdue[is_awaited])))
+    return DailyChecks(_arranged(days), _arranged(overdue[is_awaited]))
 
 
 def _line(
@@ -92,9 +85,10 @@ def _off(day: Any) -> dict[str, Any]:
 
 def _overdue(periods: pd.DataFrame) -> pd.DataFrame:
     """A line for each day at sea that no period follows in time, nor covers afterwards."""
-    hours, following = periods["steaming_h"], periods[["time", "report_h"]].shift(-1)
+    hours = periods["steaming_h"]
     is_logged_at_sea = (periods["source"] == "log") & (hours >= 0.95 * periods["report_h"])
     is_at_sea = ((hours >= _WHOLE_DAY_H) | is_logged_at_sea) & (periods["distance_nm"] != 0)
+    following = periods[["time", "report_h"]].shift(-1)
     resumes = following["time"] - pd.to_timedelta(following["report_h"], unit="h")
     due = periods["time"] + GRACE
     is_followed = (resumes <= due) | (following["time"] <= due + _DAY)

@@ -14,17 +14,10 @@ import pandas as pd
 from shaftpower_assets.errors import NotEnoughData
 from shaftpower_assets.fuels import BIOFUELS, GRADES
 from shaftpower_assets.messages import Message, say
-from shaftpower_assets.performance.emissions import rules
+from shaftpower_assets.performance.emissions import pricing, rules
 from shaftpower_assets.performance.emissions.coverage import require_size
 from shaftpower_assets.performance.emissions.fueleu import compliance, limit_g_per_mj
 from shaftpower_assets.performance.emissions.legs import SHARES, cut_legs, ports_of_call, share_out
-from shaftpower_assets.performance.emissions.pricing import (
-    Factors,
-    cost_per_t,
-    fuel_factors,
-    missing_prices,
-    whole_fuel,
-)
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.schemas import emissions as schemas
 from shaftpower_assets.settings.eu import EuSchemes
@@ -51,7 +44,8 @@ class EuEmissions:
 
 def assess_emissions(results: VesselResults) -> EuEmissions:
     """From all consumers' fuel as reported. Estimates for other days stay out of the bills."""
-    settings, periods = results.settings, results.operations.periods
+    settings = results.settings
+    periods = results.operations.periods
     if settings.ship.gross_tonnage:  # a small ship is not asked for its calls
         require_size(settings.ship)
     calls = ports_of_call(results)
@@ -88,7 +82,7 @@ def assess_emissions(results: VesselResults) -> EuEmissions:
         fueleu,
         _clearing_blends(fueleu, priced, settings),
         _engine_cost_per_t(recent, (end + 182 * _DAY).year, settings),
-        (*_assumed_grades(known, settings.fuel), *missing_prices(settings, end.year)),
+        (*_assumed_grades(known, settings.fuel), *pricing.missing_prices(settings, end.year)),
     )
 
 
@@ -103,7 +97,7 @@ def _missing(known: pd.DataFrame, legs: pd.DataFrame) -> pd.DataFrame:
 
 def _outlook(recent: pd.DataFrame, legs: pd.DataFrame) -> list[pd.DataFrame]:
     """The fuel of the rest of the year, if the ship trades as in its last twelve months."""
-    year, end = legs["year"].iloc[-1], legs["end"].iloc[-1]
+    year, end = legs[["year", "end"]].iloc[-1]
     days_left = (pd.Timestamp(year + 1, 1, 1, tz="UTC") - end) / _DAY
     days = recent.drop_duplicates(["period", "leg"])["hours"].sum() / 24
     if days < _FEWEST_DAYS or days_left < 1:
@@ -118,9 +112,9 @@ def _priced(burns: pd.DataFrame, settings: VesselSettings) -> pd.DataFrame:
     factors = [
         (grade, consumer, year, limit_g_per_mj(year), *component)
         for grade, consumer, year in burns[keys].drop_duplicates().itertuples(index=False)
-        for component in fuel_factors(grade, consumer, year, settings)
+        for component in pricing.fuel_factors(grade, consumer, year, settings)
     ]
-    rows = burns.merge(pd.DataFrame(factors, columns=[*keys, "limit", *Factors._fields]))
+    rows = burns.merge(pd.DataFrame(factors, columns=[*keys, "limit", *pricing.Factors._fields]))
     rows["fueleu_share"] *= rows["year"] >= rules.REDUCTION_PCT.first_year
     rows["allowances_t"] = rows["fuel_t"] * rows["allowances_t_per_t"] * rows["ets_share"]
     rows["burnt_mj"] = rows["fuel_t"] * rows["energy_mj_per_t"]
@@ -138,10 +132,10 @@ def _totals(burns: pd.DataFrame, billed: pd.DataFrame, keys: list[str]) -> pd.Da
 
 def _engine_cost_per_t(recent: pd.DataFrame, year: int, settings: VesselSettings) -> float:
     engine = recent[recent["consumer"].isin(["main_engine", "unassigned"])]
-    cost = sum(
-        own["fuel_t"] @ own[SHARES] @ cost_per_t(str(grade), "main_engine", year, settings)
-        for grade, own in engine.groupby("grade")
-    )
+    cost = 0.0
+    for grade, own in engine.groupby("grade"):
+        per_t = pricing.cost_per_t(str(grade), "main_engine", year, settings)
+        cost += own["fuel_t"] @ own[SHARES] @ per_t
     return float(cost and cost / engine["fuel_t"].sum())
 
 
@@ -158,47 +152,50 @@ def _assumed_grades(known: pd.DataFrame, fuel: Fuel) -> list[Message]:
 
 
 def _ets_years(priced: pd.DataFrame, legs: pd.DataFrame, eu: EuSchemes) -> pd.DataFrame:
-    billed = (legs["end"] - legs["start"]) / pd.Timedelta(days=1) - legs["days_missing"]
+    billed = (legs["end"] - legs["start"]) / _DAY - legs["days_missing"]
     years = legs[["year", "days_missing"]].assign(days_billed=billed).groupby("year").sum()
     sums = priced.groupby(["year", "basis"])["allowances_t"].sum().unstack()
     sums = sums.reindex(index=years.index, columns=["reported", "missing", "outlook"])
-    reported_t, missing_t = sums["reported"].fillna(0), sums["missing"].fillna(0)
-    tonnes = {"": reported_t, "missing_": missing_t, "outlook_": reported_t + sums["outlook"]}
+    years["allowances_t"] = sums["reported"].fillna(0)
+    years["missing_allowances_t"] = sums["missing"].fillna(0)
+    years["outlook_allowances_t"] = years["allowances_t"] + sums["outlook"]
     prices_eur = [eu.allowance_price(year) or nan for year in years.index]
-    for prefix, allowances_t in tonnes.items():
-        years[f"{prefix}allowances_t"] = allowances_t
-        years[f"{prefix}cost_eur"] = allowances_t * prices_eur
+    for prefix in ("", "missing_", "outlook_"):
+        years[f"{prefix}cost_eur"] = years[f"{prefix}allowances_t"] * prices_eur
     years["due"] = [date(year + 1, *rules.SURRENDER_MONTH_DAY) for year in years.index]
     return schemas.EU_ETS.arranged(years.reset_index())
 
 
 def _fueleu_years(priced: pd.DataFrame, legs: pd.DataFrame, eu: EuSchemes) -> pd.DataFrame:
     """A surplus is banked (Art. 20(1)). A deficit is paid, and raises the next year's penalty."""
-    lines, banked_t, earlier = [], 0.0, 0
+    lines = []
+    banked_t = 0.0
+    years_running = 0  # with a penalty
     for year in legs.loc[legs["year"] >= rules.REDUCTION_PCT.first_year, "year"].unique().tolist():
-        banked_t, earlier = eu.banked_t.get(year, banked_t), eu.earlier_penalties.get(year, earlier)
+        banked_t = eu.banked_t.get(year, banked_t)
+        if_penalised = eu.earlier_penalties.get(year, years_running) + 1
         rows = priced[priced["year"] == year]
         reported, with_missing, outlook = (
             compliance(rows[rows["basis"].isin(["reported", basis])], year, eu.allocation)
             for basis in ("reported", "missing", "outlook")
         )
-        penalty_eur = reported.penalty_eur(banked_t, earlier + 1)
-        closing_t, years_running = reported.balance_t + banked_t, earlier + 1 if penalty_eur else 0
+        penalty_eur = reported.penalty_eur(banked_t, if_penalised)
+        years_running = if_penalised if penalty_eur else 0
         line = reported._asdict() | {
             "year": year,
             "balance_t": reported.balance_t,
             "penalty_eur": penalty_eur,
             "banked_t": banked_t,
-            "closing_balance_t": closing_t,
+            "closing_balance_t": reported.balance_t + banked_t,
             "years_running": years_running,
             "days_missing": legs.loc[legs["year"] == year, "days_missing"].sum(),
-            "missing_penalty_eur": with_missing.penalty_eur(banked_t, earlier + 1) - penalty_eur,
+            "missing_penalty_eur": with_missing.penalty_eur(banked_t, if_penalised) - penalty_eur,
         }
         if (rows["basis"] == "outlook").any():
             line["outlook_balance_t"] = outlook.balance_t + banked_t
-            line["outlook_penalty_eur"] = outlook.penalty_eur(banked_t, earlier + 1)
+            line["outlook_penalty_eur"] = outlook.penalty_eur(banked_t, if_penalised)
         lines.append(line)
-        banked_t, earlier = max(closing_t, 0) * eu.banking, years_running
+        banked_t = max(line["closing_balance_t"], 0) * eu.banking
     return schemas.FUELEU.arranged(pd.DataFrame(lines))
 
 
@@ -210,18 +207,19 @@ def _clearing_blends(
     The blend replaces the same energy of the year's chief fuel, on legs that are wholly in scope:
     tonnes = deficit ÷ (the blend's LCV × (the fuel's intensity − the blend's)).
     """
-    fuel, lines = settings.fuel, []
+    fuel = settings.fuel
+    lines = []
     balances_t = fueleu["outlook_balance_t"].fillna(fueleu["closing_balance_t"])
     for year, balance_t in zip(fueleu["year"], balances_t, strict=True):
         covered = priced[(priced["year"] == year) & (priced["energy_mj"] > 0)]
         if balance_t >= 0 or covered.empty:
             continue
         usual = str(covered.groupby("grade")["energy_mj"].sum().idxmax())
-        old = whole_fuel(usual, "main_engine", year, settings)
+        old = pricing.whole_fuel(usual, "main_engine", year, settings)
         to_come = covered[(covered["basis"] == "outlook") & (covered["grade"] == usual)]
         left_t = to_come["burnt_mj"].sum() / old.energy_mj_per_t
         for blend in _substitutes(usual, fuel):
-            new = whole_fuel(blend, "main_engine", year, settings)
+            new = pricing.whole_fuel(blend, "main_engine", year, settings)
             if new.intensity_g_per_mj < min(old.intensity_g_per_mj, limit_g_per_mj(year)):
                 saved_g_per_mj = old.intensity_g_per_mj - new.intensity_g_per_mj
                 blend_t = -1e6 * balance_t / (new.energy_mj_per_t * saved_g_per_mj)

@@ -63,5 +63,6 @@ def shares(
     not_yet = [] if has_eea else rules.EEA_STATES.split()
     fueleu = sum(0.5 for end in ends if end.state not in ("", *not_yet))
     if not is_stay and any(end.is_outermost for end in ends):
-        ets, fueleu = 0.0 if is_exempt(origin, destination, day.year) else ets, 0.5
+        ets = 0.0 if is_exempt(origin, destination, day.year) else ets
+        fueleu = 0.5
     return ets, fueleu * ((settings.ship.gross_tonnage or 0) > rules.SIZE_LIMIT_GT)

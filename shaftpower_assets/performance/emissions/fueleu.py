@@ -63,7 +63,8 @@ def pool_fleet(years: pd.DataFrame) -> pd.DataFrame:
     for year, ships in years[years["closing_balance_t"] != 0].groupby("year"):
         balance_t, penalty_eur = ships[["closing_balance_t", "penalty_eur"]].to_numpy(float).T
         is_member = _best_pool(balance_t, penalty_eur)
-        alone_eur, saving_eur = penalty_eur.sum(), penalty_eur[is_member].sum()
+        alone_eur = penalty_eur.sum()
+        saving_eur = penalty_eur[is_member].sum()
         members = ", ".join(ships.loc[is_member, "vessel"]) if saving_eur else None
         lines.append((year, len(ships), members, alone_eur, alone_eur - saving_eur, saving_eur))
     return pd.DataFrame(lines, columns=FUELEU_POOL.required)
@@ -75,9 +76,9 @@ def _best_pool(balance_t: np.ndarray, penalty_eur: np.ndarray) -> np.ndarray:
         return np.full(len(balance_t), balance_t.sum() >= 0)
     from scipy.optimize import Bounds, LinearConstraint, milp
 
-    has_surplus, solvent = 1.0 * (balance_t > 0), LinearConstraint(balance_t, 0)
-    best = milp(-penalty_eur, integrality=1, bounds=Bounds(has_surplus, 1), constraints=solvent)
-    return best.x > 0.5
+    bounds = Bounds(1.0 * (balance_t > 0), 1)  # a ship with a surplus always joins
+    solvent = LinearConstraint(balance_t, 0)
+    return milp(-penalty_eur, integrality=1, bounds=bounds, constraints=solvent).x > 0.5
 
 
 def pooling_finding(pools: pd.DataFrame) -> Message | None:

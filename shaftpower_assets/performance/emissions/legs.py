@@ -1,9 +1,9 @@
 """A ship's ports of call, the voyages and stays between them, and the fuel of each."""
 
-from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from math import nan
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,7 @@ _INSTANT_H = 1e-6  # a report of no duration belongs to the leg that ends with i
 _USUAL_BERTH_RATIO = 0.1  # of the fuel of a day at sea, for a ship that reports no day in port
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     port: str | None  # None stands for calls that the reports skip
     arrival: pd.Timestamp
     departure: pd.Timestamp
@@ -39,9 +38,10 @@ def ports_of_call(results: VesselResults) -> list[Call]:
     for refusal in results.intake.refusals:
         if side_table_kind(refusal.file) == "port_calls":
             raise NotEnoughData(say("eu.calls_refused", file=refusal.file, reason=refusal.reason))
-    listed, ship = results.intake.port_calls, results.settings.ship
+    listed = results.intake.port_calls
     stops = [Call(one.port, _utc(one.arrival), _utc(one.departure), one.purpose) for one in listed]
     stops = stops or _reported_stops(results.operations.periods)
+    ship = results.settings.ship
     calls = [stop for stop in stops if stop.purpose == "cargo"]
     calls = [one for one in calls if not is_transhipment(one.port or "", one.arrival.year, ship)]
     if len(calls) < 2:
@@ -91,13 +91,13 @@ def _reported_stops(periods: pd.DataFrame) -> list[Call]:
         last = stops.pop() if stops else Call(origin, min(since, start), start)
         start = max(start, last.arrival)
         if last.port == origin:
-            stops.append(replace(last, departure=start))
+            stops.append(last._replace(departure=start))
         else:
-            ended = replace(last, departure=last.arrival)
+            ended = last._replace(departure=last.arrival)
             stops += [ended, Call(None, start, start), Call(origin, start, start)]
         stops.append(Call(passage["to_port"].iloc[-1], max(start, end), max(start, end, until)))
     stated = periods.reindex(columns=["time", "call_purpose"]).dropna()
-    return [replace(stop, purpose=_purpose(stop, stated)) for stop in stops]
+    return [stop._replace(purpose=_purpose(stop, stated)) for stop in stops]
 
 
 def _berth_to_berth(passage: pd.DataFrame) -> tuple[pd.Timestamp, pd.Timestamp]:
@@ -125,14 +125,15 @@ def cut_legs(
     padded = [Call(None, start, start), *calls, Call(None, end, end)]
     lines = []
     for place, (call, following) in enumerate(pairwise(padded)):
+        port = call.port
         beside = [other.port for other in (padded[place - 1], following) if other.port]
         for kind, since, until, destination in (
             ("stay", call.arrival, call.departure, call.port),
             ("voyage", call.departure, following.arrival, following.port),
         ):
             for first, last in _within_years(max(since, start), min(until, end)):
-                ets, fueleu = nan, nan
-                if (port := call.port) and destination:
+                ets = fueleu = nan
+                if port and destination:
                     is_stay = kind == "stay"
                     ets, fueleu = shares(port, destination, first.date(), settings, is_stay=is_stay)
                     if is_stay and any(is_exempt(port, other, first.year) for other in beside):
@@ -161,9 +162,8 @@ def share_out(operations: Operations, legs: pd.DataFrame) -> tuple[pd.DataFrame,
         With `days_missing`, which lack their ports or some of their fuel, and `missing_fuel_t`,
         which the ship would burn in them at its usual rates.
     """
-    periods = operations.periods
-    pieces = _overlaps(periods, legs)
-    sea_t_per_h, berth_t_per_h, mean_t_per_h = _usual_rates(periods)
+    pieces = _overlaps(operations.periods, legs)
+    sea_t_per_h, berth_t_per_h, mean_t_per_h = _usual_rates(operations.periods)
     burns = pieces.merge(operations.fuel[["period", "consumer", "grade", "fuel_t"]].reset_index())
     # The main engine's weight is just above zero, for a report that lies wholly in port.
     at_berth = {"main_engine": 1e-12, "unassigned": max(berth_t_per_h / sea_t_per_h, 1e-12)}

@@ -1,6 +1,5 @@
 """What a tonne of fuel emits under each scheme, and what that adds to its price."""
 
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
@@ -50,7 +49,7 @@ def _factors(component: BlendComponent, consumer: str, year: int, eu: EuSchemes)
     Well-to-wake intensity = WtT + TtW ÷ LCV. A certified biofuel's WtT is E − Cf_CO₂ ÷ LCV, and
     the ETS rates its CO₂ at zero. Without a certificate, it has the intensity of the fossil fuel.
     """
-    biofuel, certified = BIOFUELS.get(component.grade), component.certified_g_per_mj
+    biofuel = BIOFUELS.get(component.grade)
     listed = GRADES[biofuel.replaces if biofuel else component.grade]
     pathway = rules.PATHWAYS[listed.taken_as or listed.name]
     slip = _slip(consumer, eu) if listed.name == "LNG" else 0
@@ -59,8 +58,8 @@ def _factors(component: BlendComponent, consumer: str, year: int, eu: EuSchemes)
         energy = component.energy_mj_per_kg or biofuel.energy_mj_per_kg
         co2 = rules.BIOFUEL_CO2.get(biofuel.name, pathway.co2)
         pathway = pathway._replace(energy_mj_per_kg=energy, co2=co2)
-        if certified is not None:
-            upstream = certified - 1000 * co2 / energy
+        if component.certified_g_per_mj is not None:
+            upstream = component.certified_g_per_mj - 1000 * co2 / energy
             intensity = _well_to_wake(pathway._replace(well_to_tank_g_per_mj=upstream), slip, year)
             pathway = pathway._replace(co2=0)
     surrendered = rules.PHASE_IN.of(year) * (rules.ICE_CLASS_FACTOR.of(year) if eu.ice_class else 1)
@@ -93,8 +92,7 @@ def _slip(consumer: str, eu: EuSchemes) -> float:
     return rules.SLIP_PCT[engine] / 100
 
 
-@dataclass(frozen=True)
-class CarbonCosts:
+class CarbonCosts(NamedTuple):
     """The shares of a plan's legs."""
 
     settings: VesselSettings
@@ -126,7 +124,8 @@ def carbon_costs(
         return None
     try:
         require_size(settings.ship)
-        skipped = {c for c in codes.values() if c and is_transhipment(c, year, settings.ship)}
+        known_ports = filter(None, codes.values())
+        skipped = {port for port in known_ports if is_transhipment(port, year, settings.ship)}
     except NotEnoughData as lack:
         nothing = np.zeros(len(origins))
         return CarbonCosts(settings, year, nothing, nothing, (lack.message,))
