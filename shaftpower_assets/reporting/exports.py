@@ -55,7 +55,8 @@ def _cells(column: pd.Series) -> list:
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8 CSV without the index, with times in ISO 8601 and the same bytes on every system."""
     # With CRLF, as in RFC 4180, a cell that holds either character is quoted.
-    writer = csv.writer(text := io.StringIO(), lineterminator="\r\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\r\n")
     writer.writerow(map(as_text, table.columns.tolist()))
     if len(table):
         writer.writerows(zip(*(_cells(column) for _, column in table.items()), strict=True))

@@ -1,7 +1,7 @@
 """The fleet page: the latest day's exceptions, an action for each ship, the month, and sisters."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,7 +14,6 @@ from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.errors import as_message
 from shaftpower_assets.intake.inventory import Refusal, now
 from shaftpower_assets.messages import Message, say
-from shaftpower_assets.messages.formats import number
 from shaftpower_assets.performance.carbon.rules import POOR_RATINGS
 from shaftpower_assets.performance.emissions.fueleu import pool_fleet, pooling_finding
 from shaftpower_assets.performance.months import sum_fleet
@@ -68,7 +67,7 @@ class FleetShip:
             return []
         return [*self.summary.rows.get("daily_checks", ()), *overdue_now(self.summary, now())]
 
-    @property
+    @cached_property
     def concerns(self) -> list[str]:
         """Those of `CONCERNS` that apply."""
         applying = {self.state: True, "left out": bool(self.refusals)}
@@ -103,28 +102,30 @@ def render_fleet(
     """index.html and its CSV files. `refusals` are the files that belong to no one ship."""
     ships = _in_order(ships)
     summaries = {ship.name: ship.summary for ship in ships if ship.summary}
-    as_sisters = {name: Sister(s.design, s.sisters, s.curves) for name, s in summaries.items()}
-    families = list(compare_sisters(as_sisters))
+    sisters = {name: Sister(own.design, own.sisters, own.curves) for name, own in summaries.items()}
+    families = list(compare_sisters(sisters))
     tables = {FLEET.name: _table(ships)}
     if ranked := [family for family in families if len(family.ranking)]:
         tables[SISTERS.name] = pd.concat(own.ranking for own in ranked)[SISTERS.required]
         tables[SISTER_CURVES.name] = pd.concat(own.curves for own in ranked)[SISTER_CURVES.required]
-    if len(months := _rows(ships, MONTHS.name)):
+    months = _rows(summaries, MONTHS.name)
+    if len(months):
         months["currency"] = [summaries[name].currency for name in months["vessel"]]
         tables[MONTHS.name] = months = sum_fleet(months)
         months = months.sort_values("vessel", key=lambda n: n.replace(WHOLE_RECORD, ""))  # it leads
-    if len(pools := pool_fleet(_rows(ships, "fueleu"))):
+    pools = pool_fleet(_rows(summaries, "fueleu"))
+    if len(pools):
         tables[FUELEU_POOL.name] = pools
     days = {name: own.last_day for name, own in summaries.items() if own.last_day}
     page = render_page(
         "fleet.html",
         ships=ships,
         refusals=refusals,
-        last_day=max((day for n, day in days.items() if not summaries[n].simulated), default=None),
+        last_day=max((days[name] for name in days if not summaries[name].simulated), default=None),
         exceptions=[(ship.name, row) for ship in ships for row in ship.exceptions],
         months=monthly_reviews(months, max(days.values(), default=None)) if len(months) else None,
         families=[(own, sisters_finding(own), _sisters_picture(own)) for own in families],
-        eu_years=_eu_years(_rows(ships, "eu_ets"), pools),
+        eu_years=_eu_years(_rows(summaries, "eu_ets"), pools),
         pooling=pooling_finding(pools),
         links={ship.name: ship.link for ship in ships},
         tables=list(tables),
@@ -137,23 +138,23 @@ def _in_order(ships: Sequence[FleetShip]) -> list[FleetShip]:
     currencies = Counter(ship.summary.currency for ship in ships if ship.summary)
 
     def place(ship: FleetShip) -> tuple:
-        money, concerns = ship.action.money, ship.concerns
+        money = ship.action.money or 0
         currency = ship.summary.currency if ship.summary and money else ""
         return (
-            not set(concerns) & set(BLOCKING),
+            set(ship.concerns).isdisjoint(BLOCKING),
             ship.has_ended,
-            (not money, -currencies[currency], currency, -(money or 0)),
+            (not money, -currencies[currency], currency, -money),
             ship.action.task.code == "fleet.fine",
-            min(map(CONCERNS.index, concerns), default=len(CONCERNS)),
+            min(map(CONCERNS.index, ship.concerns), default=len(CONCERNS)),
             ship.name,
         )
 
     return sorted(ships, key=place)
 
 
-def _rows(ships: Sequence[FleetShip], name: str) -> pd.DataFrame:
+def _rows(summaries: Mapping[str, VesselSummary], name: str) -> pd.DataFrame:
     """What the ships' sections gave the fleet under `name`, with a column of their names."""
-    given = ((ship.name, ship.summary.rows.get(name, [])) for ship in ships if ship.summary)
+    given = ((vessel, summary.rows.get(name, [])) for vessel, summary in summaries.items())
     rows = pd.DataFrame([{"vessel": vessel, **row} for vessel, own in given for row in own])
     return rows.astype(dict.fromkeys(rows.columns[rows.isna().all()], float))
 
@@ -162,13 +163,13 @@ def _eu_years(ets: pd.DataFrame, pools: pd.DataFrame) -> TextTable:
     """The fleet's bills. A sum that lacks a ship's price is left blank."""
     amounts = ets.reindex(columns=["year", "allowances_t", "cost_eur"]).groupby("year")
     years = amounts.sum(skipna=False).join(pools.set_index("year"), how="outer").reset_index()
-    columns = {
+    columns: dict[str, TextColumn | str] = {
         "year": TextColumn("Year", "{:.0f}".format),
-        "allowances_t": TextColumn("ETS allowances, t", number),
-        "cost_eur": TextColumn("Their cost, EUR", number),
-        "penalty_alone_eur": TextColumn("FuelEU penalties, EUR", number),
-        "saving_eur": TextColumn("Pooling saves, EUR", number),
-        "pooled": TextColumn("Ships in the pool"),
+        "allowances_t": "ETS allowances, t",
+        "cost_eur": "Their cost, EUR",
+        "penalty_alone_eur": "FuelEU penalties, EUR",
+        "saving_eur": "Pooling saves, EUR",
+        "pooled": "Ships in the pool",
     }
     return TextTable.of(years, columns)
 
@@ -193,15 +194,14 @@ def sisters_finding(sisters: Comparison) -> Message:
     if sisters.ranking.empty:
         return say("fleet.sisters_unranked")
     ships = sisters.ranking.to_dict("records")
-    best, worst = ({name: ships[at][name] for name in ("vessel", "power_kw")} for at in (0, -1))
+    best, worst = sisters.ranking[["vessel", "power_kw"]].iloc[[0, -1]].to_dict("records")
     verdicts = [say("fleet.best_sister", **best)] if _differ(*ships[:2]) else []
     has_worst = _differ(*ships[-2:])
     verdicts += [say("fleet.worst_sister", **worst) if has_worst else say("fleet.no_worst_sister")]
-    speed_kn, draft_m, beaufort = (ships[0][name] for name in ("speed_kn", "draft_m", "beaufort"))
+    point = {name: ships[0][name] for name in ("speed_kn", "beaufort")}
+    draft_m = ships[0]["draft_m"]
     draft = "" if pd.isna(draft_m) else say("fleet.at_draft", draft_m=draft_m)
-    return say(
-        "fleet.sisters", speed_kn=speed_kn, draft=draft, beaufort=beaufort, verdicts=verdicts
-    )
+    return say("fleet.sisters", draft=draft, verdicts=verdicts, **point)
 
 
 def _differ(lower: dict, higher: dict) -> bool:

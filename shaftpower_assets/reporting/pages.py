@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Callable
-from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -25,23 +24,20 @@ def _data_uri(picture: bytes) -> Markup:
     return Markup(f"data:image/{kind};base64,{b64encode(picture).decode()}")
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("shaftpower_assets.reporting"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        lstrip_blocks=True,
-    )
-    for name in ("number", "signed", "roughly", "day", "listing", "heading"):
-        environment.filters[name] = getattr(formats, name)
-    for name in ("with_days", "unbroken", "sentence"):
-        environment.filters[name] = _prose(getattr(formats, name))
-    environment.filters.update(count_of=formats.count, data_uri=_data_uri)
-    environment.tests["known"] = lambda value: not formats.is_missing(value)
-    environment.globals.update(version=__version__, stale_after_days=STALE_AFTER.days)
-    return environment
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("shaftpower_assets.reporting"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    lstrip_blocks=True,
+)
+for name in ("number", "signed", "roughly", "day", "listing", "heading"):
+    _ENVIRONMENT.filters[name] = getattr(formats, name)
+for name in ("with_days", "unbroken", "sentence"):
+    _ENVIRONMENT.filters[name] = _prose(getattr(formats, name))
+_ENVIRONMENT.filters.update(count_of=formats.count, data_uri=_data_uri)
+_ENVIRONMENT.tests["known"] = lambda value: not formats.is_missing(value)
+_ENVIRONMENT.globals.update(version=__version__, stale_after_days=STALE_AFTER.days)
 
 
 def render_page(template: str, **context: object) -> bytes:
-    return _environment().get_template(template).render(context).encode()
+    return _ENVIRONMENT.get_template(template).render(context).encode()

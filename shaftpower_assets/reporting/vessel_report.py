@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import pandas as pd
 
-from shaftpower_assets.performance.analyses import ANALYSES, run_analyses
+from shaftpower_assets.performance.analyses import ANALYSES
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.performance.sisters import service_curves
 from shaftpower_assets.reporting import parts as part_modules
@@ -29,8 +28,7 @@ from shaftpower_assets.storage.keys import safe_key
 LISTED_FILES = 30  # in the footer; input_files.csv has them all
 
 
-@dataclass(frozen=True)
-class Rendered:
+class Rendered(NamedTuple):
     files: dict[str, bytes]  # by path under reports/<vessel>/
     summary: VesselSummary
     blob_names: set[str]  # the figures in use; the cache's other files may be pruned
@@ -39,24 +37,24 @@ class Rendered:
 def render_vessel(
     results: VesselResults,
     figure_cache: Blobs,
-    analyses: Mapping[str, Any] | None = None,
+    analyses: Mapping[str, Any],
     *,
     published: Collection[str] = (),
     in_fleet: bool = False,
 ) -> Rendered:
-    """The same results always give the same bytes. The analyses are run unless they are given.
+    """The same results always give the same bytes.
 
     CSV files that are `published` already are not made again. `in_fleet` says that the fleet's
     page stands one folder up.
     """
-    analyses = analyses or run_analyses(results)
     gallery = Gallery(figure_cache, "Simulated" if results.settings.simulated else "")
     parts = build_parts(results, analyses, gallery)
     published_by = {name: analysis.tables_of(analyses[name]) for name, analysis in ANALYSES.items()}
     summary = _summary(results, parts, published_by["operating_totals"][VOYAGES.name])
     input_files = sorted((file.name, file.size_bytes, file.sha256) for file in results.input_files)
-    tables = {n: TABLES[n].arranged(t) for part in parts.values() for n, t in part.tables.items()}
-    tables |= {name: table for own in published_by.values() for name, table in own.items()}
+    tables: dict[str, pd.DataFrame] = {}
+    for own in (*(part.tables for part in parts.values()), *published_by.values()):
+        tables |= {name: TABLES[name].arranged(table) for name, table in own.items()}
     tables[INPUT_FILES.name] = pd.DataFrame(input_files, columns=INPUT_FILES.required)
 
     def files_of(section: Section) -> list[str]:
@@ -64,11 +62,12 @@ def render_vessel(
         return [name for own in sources for name, table in own.items() if len(table)]
 
     folder = safe_key(results.vessel)
+    workbook = workbook_name(folder)
     page = render_page(
         "vessel.html",
         results=results,
         folder=folder,
-        workbook=(workbook := workbook_name(folder)),
+        workbook=workbook,
         in_fleet=in_fleet,
         summary=summary,
         parts=parts,
@@ -101,8 +100,9 @@ def _summary(
     voyages = results.intake.voyages
     # A ship with a log may have reports of many more voyages than the log covers.
     spans = {voyage.name: (voyage.start, voyage.end) for voyage in voyages}
-    for name, *span in reported[["voyage", "start", "end"]].to_numpy() if voyages else ():
-        spans |= {name: tuple(span)} if name and name not in spans else {}
+    for name, start, end in reported[["voyage", "start", "end"]].to_numpy():
+        if voyages and name:
+            spans.setdefault(name, (start, end))
     actions = [action for part in parts.values() for action in part.actions]
     return VesselSummary(
         method=results.settings.method,
@@ -129,8 +129,8 @@ def _summary(
 def _lines(settings: VesselSettings) -> list[str]:
     """Settings as `section.key = value` lines."""
     flat = pd.json_normalize(settings.model_dump(mode="json", exclude_none=True))
-    values = flat.to_dict("records")[0].items()
-    return [f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in values if v != []]
+    stated = {key: value for key, value in flat.to_dict("records")[0].items() if value != []}
+    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in stated.items()]
 
 
 for module in iter_modules(part_modules.__path__):

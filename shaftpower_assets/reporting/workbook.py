@@ -32,7 +32,8 @@ _STYLES = {
 
 def workbook_bytes(tables: Mapping[str, pd.DataFrame], title: str) -> bytes:
     """A sheet of contents under `title`, then one for each table, named after its CSV file."""
-    with Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(1980, 1, 1)})
         styles = {kind: book.add_format(style) for kind, style in _STYLES.items()}
         contents = book.add_worksheet("contents")
@@ -40,12 +41,11 @@ def workbook_bytes(tables: Mapping[str, pd.DataFrame], title: str) -> bytes:
         for place, header in enumerate([title, "A row is (times are UTC)", "Rows"]):
             contents.write_string(0, place, header, styles["header"])
         for line, (file, table) in enumerate(tables.items(), 1):
-            name, row = file.removesuffix(".csv"), TABLES[file].row
-            if len(table) > MOST_ROWS:
-                table, row = table[:MOST_ROWS], f"{row}. {file} has the rest"
+            name = file.removesuffix(".csv")
+            cut_off = f". {file} has the rest" if len(table) > MOST_ROWS else ""
             contents.write_url(line, 0, f"internal:'{name}'!A1", string=name)
-            contents.write_row(line, 1, [row, len(table)])
-            book.add_worksheet(name, _TableSheet).write_table(table, styles)
+            contents.write_row(line, 1, [TABLES[file].row + cut_off, min(len(table), MOST_ROWS)])
+            book.add_worksheet(name, _TableSheet).write_table(table[:MOST_ROWS], styles)
     return buffer.getvalue()
 
 
@@ -56,23 +56,22 @@ class _TableSheet(Worksheet):
     strings. So one template serves all rows. It leans on XlsxWriter's internals for that.
     """
 
-    _body = ""
-
     def write_table(self, table: pd.DataFrame, styles: Mapping[str, Format]) -> None:
-        headers, cells = table.columns.tolist(), []
+        cells = []
         numbers = np.empty(table.shape, object)
-        for place, header in enumerate(headers):
+        for place, header in enumerate(table.columns.tolist()):
             self.write_string(0, place, header, styles["header"])
             width = len(header) + 3
             if len(table):
-                kind = KINDS.get(infer_dtype(column := table[header]), "text")
+                column = table[header]
+                kind = KINDS.get(infer_dtype(column), "text")
                 style = f' s="{styles[kind]._get_xf_index()}"' if kind in styles else ""
                 cells.append(f"<c{_CELL_TYPES.get(kind, '')}{style}><v>%s</v></c>")
                 numbers[:, place] = self._as_numbers(column, kind)
                 width = max(width, _WIDTHS.get(kind) or max(len(str(t)) for t in column.array[:20]))
             self.set_column(place, place, min(width, _WIDEST_COLUMN) + 2)
         self.freeze_panes(1, 0)
-        self.autofilter(0, 0, len(table), len(headers) - 1)
+        self.autofilter(0, 0, len(table), len(table.columns) - 1)
         self.dim_rowmax = len(table)
         self._body = (f"<row>{''.join(cells)}</row>" * len(table)) % tuple(numbers.flat)
         for cell in set(cells):

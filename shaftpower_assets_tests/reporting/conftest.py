@@ -1,9 +1,8 @@
 import pytest
 
-from shaftpower_assets.reporting.vessel_report import render_vessel
 from shaftpower_assets.simulation.ship import simulate
 from shaftpower_assets.storage.blobs import Blobs
-from shaftpower_assets_tests.reporting.ships import AWKWARD_NAMES, results_of
+from shaftpower_assets_tests.reporting.ships import AWKWARD_NAMES, report_of, results_of
 
 
 @pytest.fixture(scope="session")
@@ -24,4 +23,4 @@ def figure_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def rendered(results, figure_cache):
-    return render_vessel(results, figure_cache, in_fleet=True)
+    return report_of(results, figure_cache, in_fleet=True)

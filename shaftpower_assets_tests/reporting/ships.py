@@ -5,6 +5,8 @@ import io
 import pandas as pd
 
 import shaftpower_assets as sp
+from shaftpower_assets.performance.analyses import run_analyses
+from shaftpower_assets.reporting.vessel_report import render_vessel
 
 AWKWARD_NAMES = ["<script>alert(1)</script>", "=1+1", r"$\x$", "../x", '"><img src=x>', "航海"]
 
@@ -22,6 +24,10 @@ def results_of(rows, events=(), settings=PRICED, trials=None):
     if trials is not None:
         tables["speed_trials"] = trials
     return sp.analyse(tables, settings, vessel="Test ship", threads=1)._results
+
+
+def report_of(results, figure_cache, **options):
+    return render_vessel(results, figure_cache, run_analyses(results), **options)
 
 
 def read_csv(files, name):

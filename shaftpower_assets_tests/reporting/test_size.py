@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from shaftpower_assets.reporting.vessel_report import render_vessel
+from shaftpower_assets_tests.reporting.ships import report_of
 
 
 def repeated(results, times):
@@ -45,6 +45,6 @@ def repeated(results, times):
 
 @pytest.mark.slow
 def test_ten_times_the_rows_and_voyages_at_most_double_the_page(results, rendered, figure_cache):
-    large = render_vessel(repeated(results, 10), figure_cache)
+    large = report_of(repeated(results, 10), figure_cache)
     assert large.summary.modelled_voyages == 240
     assert len(large.files["report.html"]) <= 2 * len(rendered.files["report.html"]) < 8e6

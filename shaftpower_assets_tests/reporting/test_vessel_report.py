@@ -17,13 +17,12 @@ from shaftpower_assets.reporting.notices import with_notices
 from shaftpower_assets.reporting.parts.accuracy import caution
 from shaftpower_assets.reporting.parts.data import data_part, left_out
 from shaftpower_assets.reporting.parts.waterfall import rounded_to_sum
-from shaftpower_assets.reporting.vessel_report import render_vessel
 from shaftpower_assets.settings.vessel import VesselSettings
 from shaftpower_assets.simulation.resistance import KNOT_MS, Conditions, shaft_power_kw
 from shaftpower_assets.simulation.route import usual_trim_m
 from shaftpower_assets.simulation.scenario import Scenario
 from shaftpower_assets.simulation.ship import simulate
-from shaftpower_assets_tests.reporting.ships import read_csv, results_of
+from shaftpower_assets_tests.reporting.ships import read_csv, report_of, results_of
 
 PROMISED_COLUMNS = {
     "metrics.csv": "voyage model split rows r2 rmse_kw mae_kw mape_pct",
@@ -85,7 +84,7 @@ def test_the_ranks_come_first_then_decisions_the_papers_figures_and_the_evidence
 
 def test_a_message_for_the_terminal_shows_its_command_as_code(results, figure_cache):
     noted = replace(results, notes=["Add `speed = <b>` to vessel.toml"])
-    report = render_vessel(noted, figure_cache)
+    report = report_of(noted, figure_cache)
     assert b"Add <code>speed = &lt;b&gt;</code> to" in report.files["report.html"]
     assert b"<code>run</code>" in with_notices(report.files["report.html"], ["Try `run`."])
     words(report)
@@ -145,7 +144,7 @@ def speed_trials(ship):
 @pytest.mark.slow
 def test_trials_are_drawn_and_a_step_in_the_meter_is_a_finding(figure_cache):
     ship = simulate(6, 2880, scenario=Scenario(meter_gain=0.001, change_day=80))
-    report = render_vessel(results_of(ship.rows, trials=speed_trials(ship)), figure_cache)
+    report = report_of(results_of(ship.rows, trials=speed_trials(ship)), figure_cache)
     words(report)
     assert "step in the power meter" in set(read_csv(report.files, "data_findings.csv")["rule"])
     curves = read_csv(report.files, "calm_water_curves.csv")
@@ -161,11 +160,11 @@ def test_only_changed_figures_are_redrawn(rendered, results, figure_cache, monke
         return to_png(draw, *arguments, **plotted)
 
     monkeypatch.setattr(gallery, "to_png", counted)
-    assert render_vessel(results, figure_cache, in_fleet=True).files == rendered.files
+    assert report_of(results, figure_cache, in_fleet=True).files == rendered.files
     assert drawn == []
 
     moved = results.table.assign(latitude_deg=results.table["latitude_deg"] + 1)
-    report = render_vessel(replace(results, table=moved), figure_cache)
+    report = report_of(replace(results, table=moved), figure_cache)
     assert drawn == ["route"]
     assert len(report.blob_names - rendered.blob_names) == 1
 
@@ -181,14 +180,14 @@ def test_a_new_report_redraws_none_of_the_papers_figures_until_the_refit(
     shap = with_a_row_more(results.shap)
     shap.iloc[0] = np.nextafter(shap.iloc[0], np.inf)  # as when its voyage is explained again
     later = replace(results, table=table, shap=shap, model_is_stale=True)
-    assert render_vessel(later, figure_cache).blob_names == rendered.blob_names
+    assert report_of(later, figure_cache).blob_names == rendered.blob_names
 
 
 @pytest.mark.slow
 def test_the_papers_method_gets_the_same_outputs_and_both_scores(figure_cache, monkeypatch):
     monkeypatch.setattr(paper, "GRIDS", {"random_forest": {"n_estimators": [10]}})
     results = results_of(simulate(3, 1200).rows, settings={"method": "paper"})
-    report = render_vessel(results, figure_cache)
+    report = report_of(results, figure_cache)
     assert_has_the_papers_outputs(report)
     text = words(report)
     assert re.search(r"on later voyages, against [\d.]+% on the paper's random rows", text)
@@ -206,7 +205,7 @@ def test_the_papers_method_gets_the_same_outputs_and_both_scores(figure_cache, m
 
 def test_a_ship_with_only_time_power_and_speed(figure_cache):
     bare = ["time", "voyage", "period_h", "shaft_power_kw", "speed_over_ground_kn"]
-    report = render_vessel(results_of(simulate(1, 300).rows[bare]), figure_cache)
+    report = report_of(results_of(simulate(1, 300).rows[bare]), figure_cache)
     assert_promised_columns(report)
     text = words(report)
     assert "There is no route map" in text
@@ -215,7 +214,7 @@ def test_a_ship_with_only_time_power_and_speed(figure_cache):
 
 
 def test_without_a_model_the_hull_is_still_judged(results, figure_cache, rendered):
-    report = render_vessel(replace(results, **NO_MODEL), figure_cache)
+    report = report_of(replace(results, **NO_MODEL), figure_cache)
     assert_promised_columns(report)
     assert report.summary.speed_loss_pct == pytest.approx(rendered.summary.speed_loss_pct, abs=0.1)
     assert report.summary.top_factors == ()
@@ -227,7 +226,7 @@ def test_a_ship_whose_every_file_was_refused(figure_cache):
     intake = VesselIntake(refusals=[Refusal(file="ship/log.csv", reason="It has no power")])
     empty = dict.fromkeys(["raw", "table", "accounting", "findings"], pd.DataFrame())
     results = VesselResults(vessel="ship", settings=VesselSettings(), intake=intake, **empty)
-    report = render_vessel(results, figure_cache)
+    report = report_of(results, figure_cache)
     assert_promised_columns(report)
     assert "ship/log.csv: It has no power." in words(report)
     assert "No file could be used" in words(report)[:200]

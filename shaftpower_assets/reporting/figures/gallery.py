@@ -11,6 +11,7 @@ import pandas as pd
 from PIL import Image
 
 from shaftpower_assets.messages import formats
+from shaftpower_assets.models.evaluation.splits import thinned
 from shaftpower_assets.reporting.figures.canvas import to_png
 from shaftpower_assets.reporting.figures.svg import Chart
 from shaftpower_assets.storage.blobs import Blobs, Unreadable
@@ -18,6 +19,11 @@ from shaftpower_assets.storage.fingerprint import fingerprint, table_fingerprint
 
 # More points than this add ink and bytes, and no information.
 MOST_POINTS = 2000
+
+
+def sampled(table: pd.DataFrame, limit: int = MOST_POINTS) -> pd.DataFrame:
+    """Evenly spaced rows, to plot."""
+    return table.iloc[thinned(len(table), limit)]
 
 
 @dataclass
@@ -39,9 +45,11 @@ class Gallery:
         digests = {key: _digest(value) for key, value in plotted.items()}
         blob_name = f"{fingerprint(_drawing_code(), draw.__name__, self.stamp, digests)}.png"
         try:
-            Image.open(io.BytesIO(png := self.cache.get(blob_name))).verify()
+            png = self.cache.get(blob_name)
+            Image.open(io.BytesIO(png)).verify()
         except (Unreadable, OSError, SyntaxError):  # Pillow's word for a bad checksum
-            self.cache.put(blob_name, png := (run or to_png)(draw, self.stamp, **plotted))
+            png = (run or to_png)(draw, self.stamp, **plotted)
+            self.cache.put(blob_name, png)
         self.files[f"{name}.png"] = png
         self.blob_names.add(blob_name)
 
@@ -58,6 +66,5 @@ def _digest(value: object) -> object:
 @cache
 def _drawing_code() -> str:
     """Changes with the code that draws, so that an upgrade never shows an old figure."""
-    here = Path(__file__).parent
-    modules = [Path(formats.__file__), *sorted(here.glob("*.py"))]
+    modules = [Path(formats.__file__), *sorted(Path(__file__).parent.glob("*.py"))]
     return fingerprint(version("matplotlib"), [path.read_text("utf-8") for path in modules])

@@ -34,12 +34,11 @@ def _dots(axes: "Axes", x: pd.Series, y: pd.Series) -> None:
     axes.plot(x, y, ".", color=BLUE, ms=_dot_size(len(x)), mew=0, alpha=0.5)
 
 
-def _axes_with_rows(figure: "Figure", labels: list[str]) -> "Axes":
+def _axes_with_rows(figure: "Figure", labels: list[str], x_label: str) -> "Axes":
     """Axes with a labelled row for each label, from the top down."""
     figure.set_size_inches(SIZE_IN[0], max(2.8, 0.9 + 0.235 * len(labels)))
-    axes = figure.add_subplot()
+    axes = figure.add_subplot(xlabel=x_label, ylim=(len(labels) - 0.4, -0.6))
     axes.set_yticks(range(len(labels)), labels, color=INK)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(False, axis="y")
     axes.spines["left"].set_visible(False)
     axes.locator_params(axis="x", nbins=4)
@@ -55,7 +54,8 @@ def _shade(values: pd.Series) -> np.ndarray:
 
 def _shaded_dots(axes: "Axes", x: np.ndarray, y: np.ndarray, shade: np.ndarray) -> None:
     """Dots from blue to orange. Lines of one colour draw many times faster than a scatter."""
-    colours, size = _low_to_high(), _dot_size(len(x))
+    colours = _low_to_high()
+    size = _dot_size(len(x))
     steps = np.nan_to_num(np.round(shade * (_COLOUR_STEPS - 1)), nan=-1)
     # Interleaved passes, so that no one colour lies on top of all the others.
     for layer in (slice(start, None, 3) for start in range(3)):
@@ -74,7 +74,7 @@ def _shade_legend(axes: "Axes", low: str, high: str, title: str | None = None) -
 
 
 def beeswarm(figure: "Figure", inputs: pd.DataFrame, effects_kw: pd.DataFrame) -> None:
-    axes = _axes_with_rows(figure, list(effects_kw))
+    axes = _axes_with_rows(figure, list(effects_kw), EFFECT_LABEL)
     edges = np.linspace(effects_kw.min(axis=None), effects_kw.max(axis=None), _SWARM_BINS)
     jitter = np.random.default_rng(0).uniform(-0.42, 0.42, len(effects_kw))
     heights = []
@@ -87,19 +87,17 @@ def beeswarm(figure: "Figure", inputs: pd.DataFrame, effects_kw: pd.DataFrame) -
     kw = effects_kw.to_numpy().T.ravel()
     _shaded_dots(axes, kw, np.concatenate(heights), np.concatenate(shades))
     _shade_legend(axes, "Low value", "High value")
-    axes.set_xlabel(EFFECT_LABEL)
 
 
 def importance(figure: "Figure", labels: list[str], mean_abs_kw: list[float]) -> None:
-    axes = _axes_with_rows(figure, labels)
+    axes = _axes_with_rows(figure, labels, "Average size of effect, |SHAP| (kW)")
     bars = axes.barh(range(len(labels)), mean_abs_kw, height=0.68, color=BLUE)
     axes.bar_label(bars, [number(kw) for kw in mean_abs_kw], padding=3, fontsize=8.5)
     axes.margins(x=0.16)
-    axes.set_xlabel("Average size of effect, |SHAP| (kW)")
 
 
 def waterfall(figure: "Figure", base_kw: float, labels: list[str], effects_kw: list[float]) -> None:
-    axes = _axes_with_rows(figure, ["Base value", *labels, "Prediction"])
+    axes = _axes_with_rows(figure, ["Base value", *labels, "Prediction"], "Shaft power (kW)")
     levels = base_kw + np.cumsum([0, *effects_kw])
     colours = [ORANGE if effect > 0 else BLUE for effect in effects_kw]
     axes.barh(range(1, len(levels)), effects_kw, left=levels[:-1], height=0.68, color=colours)
@@ -112,7 +110,6 @@ def waterfall(figure: "Figure", base_kw: float, labels: list[str], effects_kw: l
     span = max(np.ptp(levels), 1.0)
     axes.set_xlim(levels.min() - 0.06 * span, levels.max() + 0.3 * span)
     axes.locator_params(axis="x", nbins=3)
-    axes.set_xlabel("Shaft power (kW)")
 
 
 def _dependence_axes(figure: "Figure", x_label: str, y_label: str, level_kw: float) -> "Axes":
@@ -151,10 +148,10 @@ def partial_dependence(
 
 
 def predicted_against_measured(figure: "Figure", rows: pd.DataFrame) -> None:
+    """`rows` has these two powers, and no other column."""
     axes = figure.add_subplot(xlabel="Measured (kW)", ylabel="Predicted (kW)")
-    measured_kw, predicted_kw = rows["shaft_power_kw"], rows["predicted_kw"]
-    _dots(axes, measured_kw, predicted_kw)
-    ends = [min(measured_kw.min(), predicted_kw.min()), max(measured_kw.max(), predicted_kw.max())]
+    _dots(axes, rows["shaft_power_kw"], rows["predicted_kw"])
+    ends = [rows.min(axis=None), rows.max(axis=None)]
     axes.plot(ends, ends, color=INK, linewidth=0.8)
     axes.locator_params(nbins=5)
 

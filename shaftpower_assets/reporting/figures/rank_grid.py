@@ -14,7 +14,11 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from shaftpower_assets.reporting.figures.canvas import BLUE, INK, MUTED
 
-_CELL, _TEXT, _MARGIN = 52, 20, 12  # pixels
+# In pixels.
+_CELL = 52
+_TEXT = 20
+_MARGIN = 12
+
 _LONGEST_NAME = 20
 _PALE, _DEEP = (np.array(ImageColor.getrgb(colour)) for colour in ("white", BLUE))
 _FONT = str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
@@ -24,7 +28,8 @@ def rank_grid(
     stamp: str, ranks: pd.DataFrame, labels: list[str], starts: list[str], heading: str
 ) -> bytes:
     """`ranks` has a row for each label and a column for each voyage."""
-    font, names = ImageFont.truetype(_FONT, _TEXT), list(map(voyage_label, ranks, starts))
+    font = ImageFont.truetype(_FONT, _TEXT)
+    names = list(map(voyage_label, ranks, starts))
     left, top = int(max(map(font.getlength, labels))) + 2 * _MARGIN, _CELL
     right, bottom = left + _CELL * len(names), top + _CELL * len(ranks)
     longest = int(max(own.getlength(name) for name, own in names))
@@ -32,7 +37,8 @@ def rank_grid(
     is_turned = longest > _CELL - _MARGIN / 2
     depth = max(longest * is_turned, _TEXT) + _MARGIN
     width = max(right, int(font.getlength(heading))) + 2 * _MARGIN
-    pen = ImageDraw.Draw(picture := Image.new("RGB", (width, bottom + depth + _CELL), "white"))
+    picture = Image.new("RGB", (width, bottom + depth + _CELL), "white")
+    pen = ImageDraw.Draw(picture)
     for (row, column), rank in np.ndenumerate(ranks.to_numpy(float)):
         if rank > 0:
             x, y = left + _CELL * column, top + _CELL * row
@@ -51,7 +57,8 @@ def rank_grid(
     pen.text((width / 2, top / 2), heading, INK, font, "mm")
     pen.text(((left + right) / 2, bottom + depth + _TEXT), "Voyage", MUTED, font, "mm")
     pen.text((_MARGIN, picture.height - _MARGIN), stamp, MUTED, font, "ls")
-    picture.save(buffer := io.BytesIO(), "png", compress_level=4)
+    buffer = io.BytesIO()
+    picture.save(buffer, "png", compress_level=4)
     return buffer.getvalue()
 
 

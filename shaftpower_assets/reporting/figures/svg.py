@@ -3,8 +3,8 @@
 They change with every report, and Matplotlib takes longer to import than a ship takes to update.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ from shaftpower_assets.reporting.exports import decimal_texts, utc_seconds
 from shaftpower_assets.reporting.figures.canvas import GREY, MUTED, RULE, tick_label
 from shaftpower_assets.reporting.pages import render_page
 
-WIDTH, LEFT, RIGHT = 560, 56, 548
+WIDTH = 560
+LEFT, RIGHT = 56, 548
 _LINE_HEIGHT = 16
 _MOST_TICKS = 7
 _SHORTEST_GAP_DAYS = 90
 # As shares of the time outside such gaps: the least that is shortened, and the room that it gets.
-_LONG_GAP, _GAP_ROOM = 0.2, 0.07
+_LONG_GAP = 0.2
+_GAP_ROOM = 0.07
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Scale:
     """A piecewise linear map from `knots` to `places` between 0 and 1."""
 
     knots: np.ndarray
-    places: np.ndarray
     ticks: dict[float, str]
-    gaps: list[tuple[float, float]] = field(default_factory=list)  # that are drawn narrow
+    places: ArrayLike = (0, 1)
+    gaps: Sequence[tuple[float, float]] = ()  # that are drawn narrow
 
 
 def linear_scale(low: float, high: float, most_ticks: int = 5) -> Scale:
@@ -39,7 +41,7 @@ def linear_scale(low: float, high: float, most_ticks: int = 5) -> Scale:
     steps = 10 ** np.floor(np.log10(least_step)) * np.array([1, 2, 5, 10])
     step = steps[steps >= least_step][0]
     ticks = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
-    return Scale(np.array([low, high]), np.array([0, 1]), {t: tick_label(t) for t in ticks})
+    return Scale(np.array([low, high]), {tick: tick_label(tick) for tick in ticks})
 
 
 def days_of(dates: Iterable) -> np.ndarray:
@@ -61,10 +63,11 @@ def time_scale(days: np.ndarray) -> Scale:
     ticks: list[float] = []
     for day in [days[1], *days[1:][is_gap], *on_record_months]:
         apart = abs(np.interp(ticks, days, places) - np.interp(day, days, places))
-        ticks += [day] * bool((apart > 1 / _MOST_TICKS).all())
+        if (apart > 1 / _MOST_TICKS).all():
+            ticks.append(day)
     labels = pd.to_datetime(ticks, unit="D").strftime("%b %Y")
     gaps = list(zip(days[:-1][is_gap], days[1:][is_gap], strict=True))
-    return Scale(days, places, dict(zip(ticks, labels, strict=True)), gaps)
+    return Scale(days, dict(zip(ticks, labels, strict=True)), places, gaps)
 
 
 class Chart:
@@ -75,7 +78,7 @@ class Chart:
         self.texts: list[tuple[float, float, str, str, str]] = []
         self.height = 4.0
 
-    def panel(self, x: Scale, y: Scale, height: int, y_label: str, x_label: str = "") -> None:
+    def panel(self, x: Scale, y: Scale, height: int, y_label: str, x_label: str = "") -> "Chart":
         self.x, self.y = x, y
         self.text(0, self.height + 10, y_label, anchor="start")
         self.top = self.height + _LINE_HEIGHT + 2
@@ -88,10 +91,11 @@ class Chart:
             self.text(self.across(tick).clip(max=RIGHT - 12), self.bottom + _LINE_HEIGHT, label)
         for start, end in x.gaps:
             self.band([start, end], y.knots[[0, 0]], y.knots[[1, 1]], RULE, opacity=0.7)
-            middle = self.across([start, end]).mean(), (self.top + self.bottom) / 2
-            self.text(middle[0], middle[1], f"{(end - start) / 30.44:.0f} mo")
+            label = f"{(end - start) / 30.44:.0f} mo"
+            self.text(self.across([start, end]).mean(), (self.top + self.bottom) / 2, label)
         self.height = self.bottom + _LINE_HEIGHT * (2.4 if x_label else 1.8)
         self.text((LEFT + RIGHT) / 2, self.height - 5, x_label)
+        return self
 
     def across(self, x: ArrayLike) -> np.ndarray:
         return LEFT + (RIGHT - LEFT) * np.interp(x, self.x.knots, self.x.places)  # type: ignore[arg-type]
@@ -102,14 +106,14 @@ class Chart:
     def line(
         self, x: ArrayLike, y: ArrayLike, colour: str, width: float = 2, dashes: str = "none"
     ) -> None:
-        self._path(f"M{'L'.join(self._points(x, y))}", colour, width, dashes)
+        self._stroke(f"M{'L'.join(self._points(x, y))}", colour, width, dashes)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str = MUTED, size: float = 3.5) -> None:
         """Those that lie off the scales are left out."""
         x, y = np.asarray(x, float), np.asarray(y, float)
         shown = (x.clip(*self.x.knots[[0, -1]]) == x) & (y.clip(*self.y.knots) == y)
         points = "".join(f"M{point}h0" for point in self._points(x[shown], y[shown]))
-        self._path(points, colour, size, opacity=0.45 if colour == MUTED else 1)
+        self._stroke(points, colour, size, opacity=0.45 if colour == MUTED else 1)
 
     def band(
         self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float = 0.2
@@ -138,8 +142,8 @@ class Chart:
         texts = decimal_texts(points[np.isfinite(points).all(axis=1)].ravel(), 1)
         return list(map("{} {}".format, texts[::2], texts[1::2]))
 
-    def _path(
-        self, d: str, colour: str, width: float, dashes: str = "none", opacity: float = 1
+    def _stroke(
+        self, path: str, colour: str, width: float, dashes: str = "none", opacity: float = 1
     ) -> None:
         stroke = {"stroke": colour, "stroke-width": width, "stroke-dasharray": dashes}
-        self.paths.append({"d": d, "opacity": opacity, **stroke})
+        self.paths.append({"d": path, "opacity": opacity, **stroke})

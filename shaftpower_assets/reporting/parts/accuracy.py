@@ -10,9 +10,8 @@ import pandas as pd
 from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.messages.formats import heading, number
-from shaftpower_assets.models.evaluation.splits import thinned
 from shaftpower_assets.performance.inputs import VesselResults
-from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery
+from shaftpower_assets.reporting.figures.gallery import Gallery, sampled
 from shaftpower_assets.reporting.figures.plots import predicted_against_measured
 from shaftpower_assets.reporting.parts.part import Part, Section, TextColumn, TextTable
 from shaftpower_assets.schemas.models import METRICS
@@ -51,19 +50,6 @@ WEAK_COVERAGE_PCT = 70
 FEW_TEST_ROWS = 30
 
 
-def _later_score(results: VesselResults, scores: pd.DataFrame) -> dict[str, Any]:
-    """The scores of the vessel's model on time that it had not seen, if it has any.
-
-    `error_pct` is the paper's MAPE, or else the mean error over the mean power, which one row
-    with a tiny reading cannot swamp.
-    """
-    if results.model is None or (scores := scores[scores["split"].isin(LATER)]).empty:
-        return {}
-    score, mean_kw = scores.iloc[0].to_dict(), results.held_out["shaft_power_kw"].mean()
-    error_pct = 100 * score["mae_kw"] / mean_kw if results.law else score["mape_pct"]
-    return score | {"error_pct": error_pct}
-
-
 def caution(score: dict[str, Any]) -> Message | None:
     """Why the model's figures are only a rough guide, if they are."""
     tested = SPLITS[score["split"]]
@@ -88,7 +74,8 @@ def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
     # Each fit lists its own model first, and then its rivals.
     is_chosen = metrics["model"] == metrics.groupby("voyage")["model"].transform("first")
     is_overall = metrics["voyage"] == WHOLE_RECORD
-    overall, chosen = metrics.assign(chosen=is_chosen)[is_overall], metrics[is_overall & is_chosen]
+    overall = metrics.assign(chosen=is_chosen)[is_overall]
+    chosen = metrics[is_overall & is_chosen]
     by_voyage = _with_average(metrics[is_chosen & ~is_overall])
     tables = {
         "metrics.csv": metrics,
@@ -96,16 +83,21 @@ def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
         "table_8_models.csv": overall,
         "table_9_voyages.csv": pd.concat([by_voyage, chosen])[VOYAGES_MODELS.required],
     }
-    if not (results.model and (score := _later_score(results, chosen))):
+    later = chosen[chosen["split"].isin(LATER)]
+    if results.model is None or later.empty:
         return Part(results.no_model_reason or say("page.no_score"), tables)
 
-    sample = results.held_out.iloc[thinned(len(results.held_out), MOST_POINTS)]
+    score = later.iloc[0].to_dict()
+    score["tested"] = SPLITS[score["split"]]
+    # Unlike the paper's MAPE, this cannot be swamped by one row with a tiny reading.
+    relative_pct = 100 * score["mae_kw"] / results.held_out["shaft_power_kw"].mean()
+    score["error_pct"] = relative_pct if results.law else score["mape_pct"]
+    sample = tables["held_out_sample.csv"] = sampled(results.held_out)
     rows = sample[["shaft_power_kw", "predicted_kw"]]
     gallery.add("predicted_against_measured", predicted_against_measured, rows=rows)
     is_standard = results.model.method == "standard"
     shown = {
         "score": {name: value for name, value in score.items() if pd.notna(value)},
-        "tested": SPLITS[score["split"]],
         "tested_voyages": results.held_out["voyage"].nunique(),
         "model": _name(score["model"], is_standard),
         "reading": _reading(overall, results.search),
@@ -115,7 +107,6 @@ def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
     summary = {"caution": str(caution(score) or "")}
     if score["split"] == "later_voyages":
         summary["later_voyages_mape_pct"] = score["error_pct"]
-    tables["held_out_sample.csv"] = sample
     return Part(_finding(score, overall), tables, shown, summary=summary)
 
 
@@ -137,14 +128,12 @@ def _reading(overall: pd.DataFrame, search: pd.DataFrame) -> dict[str, object]:
 
 def _finding(score: dict[str, Any], overall: pd.DataFrame) -> Message:
     scores = {(line["model"], line["split"]): line for line in overall.to_dict("records")}
-    tested = SPLITS[score["split"]]
+    own = {name: score[name] for name in ("mape_pct", "mae_kw", "tested")}
     if random_rows := scores.get((score["model"], "random_test")):
-        pct = {"mape_pct": score["mape_pct"], "random_pct": random_rows["mape_pct"]}
-        return say("page.error_and_random_rows", tested=tested, **pct)
+        return say("page.error_and_random_rows", random_pct=random_rows["mape_pct"], **own)
     if cubic_law := scores.get(("cubic_law", score["split"])):
-        kw = {"mae_kw": score["mae_kw"], "cubic_kw": cubic_law["mae_kw"]}
-        return say("page.error_and_cubic_law", tested=tested, **kw)
-    return say("page.error", mae_kw=score["mae_kw"], tested=tested)
+        return say("page.error_and_cubic_law", cubic_kw=cubic_law["mae_kw"], **own)
+    return say("page.error", **own)
 
 
 def _with_average(by_voyage: pd.DataFrame) -> pd.DataFrame:
@@ -159,8 +148,7 @@ def _models_grid(scores: pd.DataFrame, is_standard: bool) -> TextTable:
     lines = scores[["model", "chosen"]].to_numpy()
     names = [_name(model, is_standard) + " (chosen)" * is_chosen for model, is_chosen in lines]
     scores = scores.assign(name=names, split=[heading(SPLITS[split]) for split in scores["split"]])
-    columns = {"name": TextColumn("Model"), "split": TextColumn("Scored on")}
-    table = TextTable.of(scores, columns | SCORES | SPEED_SCORE)
+    table = TextTable.of(scores, {"name": "Model", "split": "Scored on", **SCORES, **SPEED_SCORE})
     return replace(table, marked=frozenset(np.flatnonzero(scores["chosen"])))
 
 
@@ -169,7 +157,7 @@ def _voyages_grid(table: pd.DataFrame) -> TextTable:
     rows = {voyage: {"voyage": voyage} for voyage in table["voyage"].unique()[::-1]}
     for scores in table.to_dict("records"):
         rows[scores["voyage"]] |= {f"{scores['split']}_{name}": scores[name] for name in SCORES}
-    columns = {"voyage": TextColumn("Voyage")}
+    columns: dict[str, TextColumn | str] = {"voyage": "Voyage"}
     for split, name in product(SPLITS, ("mape_pct", "rmse_kw", "r2")):
         header = f"{heading(SPLITS[split])}: {SCORES[name].header}"
         columns[f"{split}_{name}"] = replace(SCORES[name], header=header)

@@ -12,60 +12,55 @@ from shaftpower_assets.reporting.parts.part import Card, Part, Section, TextColu
 from shaftpower_assets.reporting.summary import Action
 
 _MOODS = {"A": "fine", "B": "fine", "D": "watch", "E": "clean"}
-_YEAR = {"year": TextColumn("Year")}
-_RATED = {
-    "distance_nm": TextColumn("Miles", number),
-    "co2_t": TextColumn("CO₂, t", number),
+_COLUMNS: dict[str, TextColumn | str] = {
+    "year": TextColumn("Year", word=str),
+    "scenario": TextColumn("From now on", word=heading),
+    "distance_nm": "Miles",
+    "co2_t": "CO₂, t",
     "attained": TextColumn("Attained", number, 2),
     "required": TextColumn("Required", number, 2),
     "rating": TextColumn("Rating", str),
     "best_rating": TextColumn("At best, if certified", str),
-    "days": TextColumn("Days covered", number),
-    "days_in_port": TextColumn("In port or manoeuvring", number),
+    "days": "Days covered",
+    "days_in_port": "In port or manoeuvring",
 }
 
 
 @Section("carbon", "Carbon intensity", "Decisions", 60)
 def carbon_part(carbon: CarbonIntensity) -> Part:
-    years, outlook = carbon.years, carbon.outlook
-    ways = outlook.assign(scenario=outlook["scenario"].replace(AS_NOW, "no change").map(heading))
     limits = zip(RATINGS[1:], carbon.limits, strict=True)
     shown = {
-        "years": TextTable.of(years.assign(remark=years["note"])[::-1], _YEAR | _RATED),
-        "outlook": TextTable.of(ways, _YEAR | {"scenario": TextColumn("From now on")} | _RATED),
+        "years": TextTable.of(carbon.years.rename(columns={"note": "remark"})[::-1], _COLUMNS),
+        "outlook": TextTable.of(carbon.outlook.replace(AS_NOW, "no change"), _COLUMNS),
         "limits": listing(f"{rating} from {limit:.0%}" for rating, limit in limits),
     }
-    if not (rated := years.dropna(subset="rating").to_dict("records")):
+    if not (rated := carbon.years.dropna(subset="rating").to_dict("records")):
         return Part(say("carbon.unrated", notes=carbon.notes[max(carbon.notes)]), shown=shown)
 
     # A new year takes the last one's place once it has enough days, or as many.
     year: Any = max(rated, key=lambda one: (min(one["days"], FEWEST_DAYS), one["year"]))
-    ahead = _ratings_ahead(year, outlook)
+    ahead = _ratings_ahead(year, carbon.outlook)
     text = [say("carbon.attained", **year)]
     if year["best_rating"] in set(RATINGS) - {year["rating"]}:
         text.append(say("carbon.at_best", **year))
-    text += [say("carbon.ahead", year=when, rating=rating) for when, rating in ahead.items()]
-    text += _remedy(outlook)
-    reasons = [say("carbon.task_rated", **year)] * (year["rating"] in POOR_RATINGS)
-    reasons += [
-        say("carbon.task_ahead", year=y, rating=r) for y, r in ahead.items() if r in POOR_RATINGS
-    ]
-    title, figure = say("carbon.title", **year), say("carbon.rating", **year)
-    return Part(
-        say("carbon.finding", **year),
-        shown=shown,
-        cards=[Card(title, figure, say("common.text", text=text), _MOODS.get(year["rating"], ""))],
-        actions=[Action("carbon", say("carbon.task"), reason) for reason in reasons[:1]],
-        summary={"carbon_year": year["year"], "carbon_rating": year["rating"]},
-    )
+    text += [say("carbon.ahead", **one) for one in ahead] + _remedy(carbon.outlook)
+    reasons = [say("carbon.task_rated", **year)] if year["rating"] in POOR_RATINGS else []
+    reasons += [say("carbon.task_ahead", **one) for one in ahead if one["rating"] in POOR_RATINGS]
+    title = say("carbon.title", **year)
+    figure = say("carbon.rating", **year)
+    card = Card(title, figure, say("common.text", text=text), _MOODS.get(year["rating"], ""))
+    actions = [Action("carbon", say("carbon.task"), reason) for reason in reasons[:1]]
+    summary = {"carbon_year": year["year"], "carbon_rating": year["rating"]}
+    finding = say("carbon.finding", **year)
+    return Part(finding, shown=shown, cards=[card], actions=actions, summary=summary)
 
 
-def _ratings_ahead(year: dict[str, Any], outlook: pd.DataFrame) -> dict[int, str]:
+def _ratings_ahead(year: dict[str, Any], outlook: pd.DataFrame) -> list[dict[str, Any]]:
     """The next year's, and this year's if it will change. Without an outlook, the CII holds."""
-    as_now = outlook[outlook["scenario"] == AS_NOW].set_index("year")["rating"].to_dict()
-    ahead: Any = as_now or {year["year"] + 1: year["next_year_rating"]}
-    known = (year["year"], year["rating"])
-    return {y: rating for y, rating in ahead.items() if pd.notna(rating) and (y, rating) != known}
+    as_now = outlook.loc[outlook["scenario"] == AS_NOW, ["year", "rating"]].to_dict("records")
+    ahead = as_now or [{"year": year["year"] + 1, "rating": year["next_year_rating"]}]
+    known = {"year": year["year"], "rating": year["rating"]}
+    return [one for one in ahead if pd.notna(one["rating"]) and one != known]
 
 
 def _remedy(outlook: pd.DataFrame) -> list[Message]:

@@ -14,9 +14,9 @@ from shaftpower_assets.reporting.parts.part import Card, Part, Section, TextColu
 from shaftpower_assets.reporting.summary import Action
 
 _LATEST_PASSAGES = 12  # are listed whether or not they have a claim
-_PASSAGE = {"voyage": TextColumn("Voyage"), "loading": TextColumn("Loading")}
-_FINDINGS = _PASSAGE | {
-    "evidence": TextColumn("Evidence"),
+_PASSAGE: dict[str, TextColumn | str] = {"voyage": "Voyage", "loading": "Loading"}
+_FINDINGS: dict[str, TextColumn | str] = _PASSAGE | {
+    "evidence": "Evidence",
     "passage_nm": TextColumn("Passage, nm", number, 1),
     "good_weather_hours": TextColumn("Good weather, h", number, 1),
     "good_weather_speed_kn": TextColumn("Its speed, kn", number, 3),
@@ -25,48 +25,48 @@ _FINDINGS = _PASSAGE | {
     "excess_fuel_t": TextColumn("Excess, t", number, 1),
     "fuel_saved_t": TextColumn("Saved, t", number, 1),
 }
-_CAUSES = _PASSAGE | {
+_CAUSES: dict[str, TextColumn | str] = _PASSAGE | {
     "passage_h": TextColumn("Took, h", number, 1),
     "shortfall_hours": TextColumn("Over the allowed time", signed, 1),
     "weather_hours": TextColumn("Weather", signed, 1),
     "hull_hours": TextColumn("Hull", signed, 1),
     "other_hours": TextColumn("The rest", signed, 1),
 }
-_DAYS = {
+_DAYS: dict[str, TextColumn | str] = {
     "time": TextColumn("Up to", lambda time: f"{day(time)} {time:%H:%M}"),
-    "loading": TextColumn("Loading"),
+    "loading": "Loading",
     "hours": TextColumn("Hours", number, 2),
     "distance_nm": TextColumn("nm", number, 1),
     "speed_kn": TextColumn("kn", number, 2),
     "fuel_t_per_day": TextColumn("t a day", number, 2),
-    "beaufort": TextColumn("Beaufort", number),
+    "beaufort": "Beaufort",
     "wave_height_m": TextColumn("Sea, m", number, 2),
     "swell_height_m": TextColumn("Swell, m", number, 2),
     "following_current_kn": TextColumn("Current, kn", signed, 2),
-    "reason": TextColumn("Standing"),
+    "reason": "Standing",
 }
 
 
 @Section("charter", "Charter claims", "Decisions", 50)
 def charter_part(results: VesselResults, charter: CharterPerformance) -> Part:
-    terms, fuel = results.settings.charter, results.settings.fuel
+    fuel = results.main_engine_fuel
     passages = charter.passages[::-1].reset_index(drop=True)
     listed = passages[passages["has_claim"] | (passages.index < _LATEST_PASSAGES)]
-    claims, others = listed[listed["has_claim"]], listed[~listed["has_claim"]]
-    claims = claims.assign(remark=claims["weakness"].map(heading))
+    claims = listed.assign(remark=listed["weakness"].map(heading))[listed["has_claim"]]
     days = charter.days[charter.days["voyage"].isin(listed["voyage"]) & (charter.days["hours"] > 0)]
-    all_days, by_voyage = TextTable.of(days, _DAYS), days.groupby("voyage", sort=False).indices
+    all_days = TextTable.of(days, _DAYS)  # so that every voyage has the same columns
+    by_voyage = days.groupby("voyage", sort=False).indices
     shown = {
-        "claims": TextTable.of(claims, _FINDINGS | {"cost": TextColumn(fuel.currency, number)}),
-        "others": TextTable.of(others, _FINDINGS),
+        "claims": TextTable.of(claims, _FINDINGS | {"cost": fuel.currency}),
+        "others": TextTable.of(listed[~listed["has_claim"]], _FINDINGS),
         "causes": TextTable.of(listed.dropna(subset="weather_hours"), _CAUSES),
         "days": {
             voyage: replace(all_days, rows=[all_days.rows[place] for place in by_voyage[voyage]])
             for voyage in listed["voyage"]
         },
-        "most_sea_m": DOUGLAS_LIMITS_M[terms.max_douglas],
+        "most_sea_m": DOUGLAS_LIMITS_M[results.settings.charter.max_douglas],
         "is_over_ground": available(results.operations.periods, ["speed_over_ground_kn"]),
-        "price": fuel.price(results.consumption.grade),
+        "price": fuel.price_per_tonne,
     }
     sound, weak = (charter.totals.set_index("evidence").loc[name] for name in ("sound", "weak"))
     figure, finding = _verdict(sound, fuel.currency)

@@ -10,14 +10,14 @@ from shaftpower_assets.performance.charter.description import CharteringTable, D
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.reporting.parts.part import Card, Part, Section, TextColumn, TextTable
 
-_DESCRIPTION = {
-    "loading": TextColumn("Loading"),
-    "basis": TextColumn("Speed"),
+_DESCRIPTION: dict[str, TextColumn | str] = {
+    "loading": "Loading",
+    "basis": "Speed",
     "speed_kn": TextColumn("About, kn", number, 1),
     "fuel_t_per_day": TextColumn("On about, t a day", number, 1),
     "expected_speed_kn": TextColumn("Expected, kn", number, 1),
     "expected_fuel_t_per_day": TextColumn("Expected, t a day", number, 1),
-    "passages": TextColumn("Passages behind it", number),
+    "passages": "Passages behind it",
 }
 
 
@@ -25,15 +25,15 @@ _DESCRIPTION = {
 def chartering_part(
     results: VesselResults, table: CharteringTable, description: Description | Unavailable
 ) -> Part:
-    settings, rows = results.settings, table.rows
+    rows = table.rows
     by_loading = [own for _, own in rows.groupby("loading", sort=False)]
     shown = {
-        "grids": {_title(own): _grid(own, settings.fuel.currency) for own in by_loading},
+        "grids": {_title(own): _grid(own, results.settings.fuel.currency) for own in by_loading},
         "has_wind": rows["beaufort"].notna().any(),
         "has_outside": not rows["in_range"].all(),
         "has_no_ballast": (rows["loading"] == "deep").any(),
         "limit_kw": rows["predicted_kw"].iloc[-1],
-        "notes": results.consumption.assumptions(settings),
+        "notes": results.consumption.assumptions(results.settings),
     }
     if isinstance(description, Unavailable):
         return Part(description.message, shown=shown)
@@ -58,12 +58,12 @@ def _grid(rows: pd.DataFrame, currency: str) -> TextTable:
         predicted_kw=rows["predicted_kw"].round(-1),
         money=rows["knot_less_saves_per_1000_nm"].round(-1),
     )
-    columns = {
-        "speed": TextColumn("Knots"),
+    columns: dict[str, TextColumn | str] = {
+        "speed": "Knots",
         "fuel_t_per_day": TextColumn("Main engine, t a day", number, 1),
         "margin": TextColumn("±", number, 1),
-        "predicted_kw": TextColumn("kW", number),
-        "load_pct": TextColumn("Load, %", number),
+        "predicted_kw": "kW",
+        "load_pct": "Load, %",
         "knot_less_saves_t_per_day": TextColumn("A knot less saves, t a day", number, 1),
         "knot_less_saves_t_per_1000_nm": TextColumn("t in 1,000 miles", number, 1),
         "money": TextColumn(f"{currency} in 1,000 miles", signed),

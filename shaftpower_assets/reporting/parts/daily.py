@@ -14,7 +14,7 @@ from shaftpower_assets.reporting.summary import Action, VesselSummary
 
 _RECENT = pd.Timedelta(days=14)
 _MOODS = {"ok": "fine", "query": "watch", "off": "clean"}
-_COLUMNS = {
+_COLUMNS: dict[str, TextColumn | str] = {
     "time": TextColumn("Day", word=day),
     "verdict": TextColumn("Verdict", word=heading),
     "fuel_t": TextColumn("Main engine, t", number, 1),
@@ -26,19 +26,20 @@ _COLUMNS = {
 
 @Section("daily", "The morning's check", "Decisions", 5)
 def daily_part(checks: DailyChecks) -> Part:
-    days, exceptions = checks.days, checks.exceptions
+    days = checks.days
+    exceptions = checks.exceptions
     recent = days[days["time"] > days["time"].iloc[-1] - _RECENT]
     last = (exceptions if len(exceptions) else days).iloc[-1]
-    verdict, reason = last["verdict"], as_message(last["reason"])
+    verdict = last["verdict"]
+    reason = as_message(last["reason"])
     remarks = recent["reason"].where(recent["verdict"] != "ok")
+    shown = {"days": TextTable.of(recent.assign(remark=remarks)[::-1], _COLUMNS)}
     title = say("daily.title", time=last["time"])
-    return Part(
-        say(f"daily.finding_{verdict}", time=last["time"]),
-        shown={"days": TextTable.of(recent.assign(remark=remarks)[::-1], _COLUMNS)},
-        cards=[Card(title, say(f"daily.{verdict}"), reason, _MOODS[verdict])],
-        actions=[Action("daily", say(f"daily.task_{verdict}"), reason)] if len(exceptions) else [],
-        fleet_rows={"daily_checks": exceptions, "recent_days": recent, "awaited": checks.awaited},
-    )
+    card = Card(title, say(f"daily.{verdict}"), reason, _MOODS[verdict])
+    actions = [Action("daily", say(f"daily.task_{verdict}"), reason)] if len(exceptions) else []
+    rows = {"daily_checks": exceptions, "recent_days": recent, "awaited": checks.awaited}
+    finding = say(f"daily.finding_{verdict}", time=last["time"])
+    return Part(finding, shown=shown, cards=[card], actions=actions, fleet_rows=rows)
 
 
 def overdue_now(summary: VesselSummary, now: datetime) -> list[dict[str, Any]]:

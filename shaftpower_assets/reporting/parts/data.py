@@ -9,10 +9,9 @@ from shaftpower_assets.errors import Unavailable
 from shaftpower_assets.features.catalogue import available
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.messages.formats import heading, number
-from shaftpower_assets.models.evaluation.splits import thinned
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.performance.record_faults import RecordFaults
-from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery
+from shaftpower_assets.reporting.figures.gallery import Gallery, sampled
 from shaftpower_assets.reporting.figures.plots import route
 from shaftpower_assets.reporting.parts.part import Part, Section, TextColumn, TextTable
 from shaftpower_assets.schemas.reports import LEFT_OUT, MISSING_VALUES, ROWS_RECEIVED, ROWS_USED
@@ -57,8 +56,7 @@ def all_findings(results: VesselResults, found: RecordFaults | Unavailable) -> p
     """The faults of the whole record, and then each voyage's."""
     parts = [getattr(found, "rows", pd.DataFrame()), results.findings]
     filled = [part.dropna(axis=1, how="all").infer_objects() for part in parts if len(part)]
-    table = pd.concat(filled, ignore_index=True) if filled else None
-    return DATA_FINDINGS.arranged(table)
+    return DATA_FINDINGS.arranged(pd.concat(filled, ignore_index=True) if filled else None)
 
 
 @Section("data", "The data", "The evidence", 140)
@@ -67,7 +65,8 @@ def data_part(results: VesselResults, found: RecordFaults | Unavailable, gallery
     received = _statistics(results.raw, fields)
     used = _statistics(results.table, fields)[ROWS_USED.required]
     findings = all_findings(results, found)
-    excluded, funnel = left_out(results), _funnel(results)
+    excluded = left_out(results)
+    funnel = _funnel(results)
     tables = {
         "row_accounting.csv": results.accounting,
         "data_findings.csv": findings,
@@ -85,8 +84,9 @@ def data_part(results: VesselResults, found: RecordFaults | Unavailable, gallery
         "received": _statistics_grid(received),
         "used": _statistics_grid(used),
     }
-    if len(track := results.table.reindex(columns=_ON_ROUTE)[results.is_fitted].dropna()):
-        gallery.add("route", route, rows=track.iloc[thinned(len(track), MOST_POINTS)])
+    track = results.table.reindex(columns=_ON_ROUTE)[results.is_fitted].dropna()
+    if len(track):
+        gallery.add("route", route, rows=sampled(track))
     rows = sum(funnel.values())
     finding = say("page.rows_used", used=funnel["used"], received=rows)
     summary = {"rows_received": rows, "rows_used": funnel["used"], "left_out": len(excluded)}
@@ -98,17 +98,17 @@ def _grouped(excluded: list[tuple[str, str]]) -> list[tuple[str, str]]:
     names = defaultdict(list)
     for name, reason in excluded:
         names[reason].append(name)
-    return [
-        (name, reason)
-        for reason, own in names.items()
-        for name in ([f"{own[0]} and {len(own) - 1:,} more"] if len(own) > NAMED_VOYAGES else own)
-    ]
+    for reason, own in names.items():
+        if len(own) > NAMED_VOYAGES:
+            names[reason] = [f"{own[0]} and {len(own) - 1:,} more"]
+    return [(name, reason) for reason, own in names.items() for name in own]
 
 
 def _notes(results: VesselResults) -> list[Message | str]:
     """A voyage's note stands once, with the voyages that it applies to unless it applies to all."""
     notes: list[Message | str] = [*results.intake.notes, *results.notes]
-    voyages, noted = defaultdict(list), sum(map(bool, results.voyage_notes.values()))
+    noted = sum(map(bool, results.voyage_notes.values()))
+    voyages = defaultdict(list)
     for voyage, own in results.voyage_notes.items():
         for note in own:
             voyages[note].append(voyage)
@@ -130,10 +130,10 @@ def _findings_grid(findings: pd.DataFrame) -> TextTable:
     kinds = by_kind.head(1).assign(cases=by_kind.size().to_numpy())
     kinds = kinds.sort_values("cases", ascending=False, kind="stable")
     kinds["remark"] = [_first_case(finding) for finding in kinds.to_dict("records")]
-    columns = {
+    columns: dict[str, TextColumn | str] = {
         "rule": TextColumn("Finding", word=heading),
         "field": TextColumn("Measurement", word=_field_label),
-        "cases": TextColumn("Cases listed", number),
+        "cases": "Cases listed",
     }
     return TextTable.of(kinds, columns)
 
@@ -154,19 +154,22 @@ def _field_label(field: str) -> str:
 def _statistics(rows: pd.DataFrame, fields: list[str]) -> pd.DataFrame:
     """The paper's Tables 3 to 5. Missing values play no part, whereas its Table 3 counts −9999."""
     values = rows.reindex(columns=fields).astype(float)
-    table = {name: getattr(values, name)().to_numpy() for name in STATISTICS}
-    known, units = values.count().to_numpy(), [COLUMNS[field].unit for field in fields]
-    missing = {"missing_rows": len(rows) - known, "missing_pct": 100 * values.isna().mean().array}
-    return pd.DataFrame({"field": fields, "unit": units, "rows": known, **table, **missing})
+    table = pd.DataFrame({name: values.agg(name) for name in STATISTICS}).assign(
+        unit=[COLUMNS[field].unit for field in fields],
+        rows=values.count(),
+        missing_rows=values.isna().sum(),
+        missing_pct=100 * values.isna().mean(),
+    )
+    return table.reset_index(names="field")
 
 
 def _statistics_grid(table: pd.DataFrame) -> TextTable:
-    columns = {
-        "field": TextColumn("Measurement"),
+    columns: dict[str, TextColumn | str] = {
+        "field": "Measurement",
         **{name: TextColumn(header, number, 2) for name, header in STATISTICS.items()},
-        "missing_rows": TextColumn("Rows missing", number),
+        "missing_rows": "Rows missing",
         "missing_pct": TextColumn("Missing, %", number, 2),
     }
-    units = table["unit"].replace(_UNITS).tolist()
-    labels = [f"{_field_label(f)} ({unit})" for f, unit in zip(table["field"], units, strict=True)]
+    units = table[["field", "unit"]].replace(_UNITS).to_numpy()
+    labels = [f"{_field_label(field)} ({unit})" for field, unit in units]
     return TextTable.of(table.assign(field=labels), columns)

@@ -7,12 +7,11 @@ from shaftpower_assets.attribution.ranks import row_weights
 from shaftpower_assets.features.catalogue import PREDICTORS
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.messages.formats import number
-from shaftpower_assets.models.evaluation.splits import thinned
 from shaftpower_assets.models.power_model import PowerModel
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.reporting.exports import DECIMALS
 from shaftpower_assets.reporting.figures import plots
-from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery
+from shaftpower_assets.reporting.figures.gallery import Gallery, sampled
 from shaftpower_assets.reporting.parts.part import Part, Section
 
 LEADING_INPUTS = 3
@@ -33,52 +32,54 @@ INTERACTION_BINS = 20
     open_under=("paper",),
 )
 def effects_part(results: VesselResults, gallery: Gallery) -> Part:
-    model, shap = results.model, results.shap
-    if model is None or shap is None or shap.empty:
+    model = results.model
+    if model is None or results.shap is None or results.shap.empty:
         return Part(say("page.no_effects"))
-    importance = _importance(_mean_abs_kw(results.table, shap, model))
+    table = results.table[results.is_fitted]
     # Rounded, since the last bit of a voyage that is explained again would redraw the figures.
-    table, shap = results.table[results.is_fitted], shap[results.is_fitted].round(DECIMALS)
-    sizes_kw, sample = _mean_abs_kw(table, shap, model), thinned(len(shap), MOST_POINTS)
-    rows = table.iloc[sample].reset_index(drop=True)
+    shap = results.shap[results.is_fitted].round(DECIMALS)
+    sizes_kw = _mean_abs_kw(table, shap, model)
+    rows = sampled(table).reset_index(drop=True)
     inputs = model.inputs(rows)[sizes_kw.index]
-    effects_kw = shap.iloc[sample].reset_index(drop=True)[sizes_kw.index]
-    if not (leading := inputs.columns[inputs.max() > inputs.min()][:LEADING_INPUTS].tolist()):
+    effects_kw = sampled(shap).reset_index(drop=True)[sizes_kw.index]
+    if (leading := inputs.columns[inputs.max() > inputs.min()][:LEADING_INPUTS]).empty:
         return Part(say("page.no_input_varies"))
 
     labels = [PREDICTORS[name].label for name in inputs]
     gallery.add("mean_abs_shap", plots.importance, labels=labels, mean_abs_kw=sizes_kw.tolist())
     labelled_kw = effects_kw.set_axis(labels, axis=1)
     gallery.add("beeswarm", plots.beeswarm, inputs=inputs, effects_kw=labelled_kw)
-    averaged, curves, partners = rows.iloc[thinned(len(rows), AVERAGED_ROWS)], [], {}
+    averaged = sampled(rows, AVERAGED_ROWS)
     mean_kw = float(model.predict(averaged).mean())
+    curves = {name: _curve(model, averaged, inputs[name]) for name in leading}
+    partners = {}
     for place, name in enumerate(leading, 1):
-        values, effect_kw = _with_unit(inputs[name]), effects_kw[name]
-        curves.append(curve := _curve(model, averaged, inputs[name]))
-        gallery.add(f"dependence_{place}", plots.dependence, values=values, effect_kw=effect_kw)
-        plotted = {"values": values, "curve": curve, "mean_kw": mean_kw}
+        values = _with_unit(inputs[name])
+        dots = {"values": values, "effect_kw": effects_kw[name]}
+        gallery.add(f"dependence_{place}", plots.dependence, **dots)
+        plotted = {"values": values, "curve": curves[name], "mean_kw": mean_kw}
         gallery.add(f"partial_dependence_{place}", plots.partial_dependence, **plotted)
-        if partner := strongest_partner(inputs, name, effect_kw):
-            plotted = {"effect_kw": effect_kw, "partner": _with_unit(inputs[partner])}
-            gallery.add(f"interaction_{place}", plots.dependence, values=values, **plotted)
+        if partner := strongest_partner(inputs, name, effects_kw[name]):
+            dots["partner"] = _with_unit(inputs[partner])
+            gallery.add(f"interaction_{place}", plots.dependence, **dots)
         partners[PREDICTORS[name].label] = partner and PREDICTORS[partner].label
 
     # A demanding moment, though not a freak one.
     by_power = np.argsort(shap["predicted_kw"].to_numpy(), kind="stable")
-    moment = [by_power[int(WATERFALL_QUANTILE * (len(shap) - 1))]]
-    steps = _one_prediction(table.iloc[moment], shap.iloc[moment], model, gallery)
-    dots = [rows[["time", "voyage"]], inputs, effects_kw.add_suffix("_shap_kw")]
+    moment = by_power[int(WATERFALL_QUANTILE * (len(shap) - 1))]
+    steps = _one_prediction(table.iloc[[moment]], shap.iloc[moment], model, gallery)
+    sample = [rows[["time", "voyage"]], inputs, effects_kw.add_suffix("_shap_kw")]
     tables = {
-        "shap_importance.csv": importance,
-        "shap_sample.csv": pd.concat(dots, axis=1),
+        "shap_importance.csv": _importance(_mean_abs_kw(results.table, results.shap, model)),
+        "shap_sample.csv": pd.concat(sample, axis=1),
         "one_prediction.csv": steps,
-        "partial_dependence.csv": pd.concat(curves),
+        "partial_dependence.csv": pd.concat(curves.values()),
     }
-    finding = _finding(leading[0], curves[0])
+    finding = _finding(leading[0], curves[leading[0]])
     if model.law is None:
         # The trees learn how the ship is run, so their curve is no answer to a what-if.
         finding = say("page.papers_leader", label=PREDICTORS[leading[0]].label.lower())
-    shown = {"partners": partners, "moment": table.iloc[moment[0]], "drawn_rows": len(sample)}
+    shown = {"partners": partners, "moment": table.iloc[moment], "drawn_rows": len(rows)}
     return Part(finding, tables, shown)
 
 
@@ -95,9 +96,8 @@ def _finding(name: str, curve: pd.DataFrame) -> Message:
 
 
 def _importance(sizes_kw: pd.Series) -> pd.DataFrame:
-    described = pd.DataFrame([PREDICTORS[name] for name in sizes_kw.index])
-    described = described[["label", "unit", "factor"]]
-    return described.assign(feature=sizes_kw.index, mean_abs_shap_kw=sizes_kw.to_numpy())
+    about = pd.DataFrame([PREDICTORS[name] for name in sizes_kw.index])[["label", "unit", "factor"]]
+    return about.assign(feature=sizes_kw.index, mean_abs_shap_kw=sizes_kw.to_numpy())
 
 
 def _curve(model: PowerModel, rows: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
@@ -110,10 +110,10 @@ def _curve(model: PowerModel, rows: pd.DataFrame, values: pd.Series) -> pd.DataF
 
 
 def _one_prediction(
-    row: pd.DataFrame, shap: pd.DataFrame, model: PowerModel, gallery: Gallery
+    row: pd.DataFrame, terms: pd.Series, model: PowerModel, gallery: Gallery
 ) -> pd.DataFrame:
     """The steps from the base value to the prediction, as a table and as a figure."""
-    values, terms = model.inputs(row).iloc[0], shap.iloc[0]
+    values = model.inputs(row).iloc[0]
     effects_kw = terms[values.index].sort_values(key=abs, ascending=False, kind="stable")
     bars = {_with_value(name, values[name]): kw for name, kw in effects_kw[:WATERFALL_BARS].items()}
     if len(effects_kw) > WATERFALL_BARS:
@@ -142,7 +142,8 @@ def strongest_partner(inputs: pd.DataFrame, name: str, effect_kw: pd.Series) -> 
     if (others := others.loc[:, others.max() > others.min()]).empty:
         return None
     scaled = np.nan_to_num(others - np.nanmean(others, axis=0)) / np.nanstd(others, axis=0, ddof=1)
-    own, effect = inputs[name][order].to_numpy(), effect_kw[order].to_numpy()
+    own = inputs[name][order].to_numpy()
+    effect = effect_kw[order].to_numpy()
     strength = np.zeros(others.shape[1])
     for rows in np.array_split(np.arange(len(order)), min(INTERACTION_BINS, len(order) // 10 + 1)):
         # What is left of the effect once the input's own slope within the bin is taken out.

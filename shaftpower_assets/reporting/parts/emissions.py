@@ -14,28 +14,26 @@ from shaftpower_assets.reporting.summary import Action
 
 _FEWEST_DAYS = 30  # of a new year, before it takes the last one's place on the card
 _LATEST_VOYAGES = 12
-_YEAR = {"year": TextColumn("Year")}
-_ETS = {
-    "allowances_t": TextColumn("Allowances", number),
-    "cost_eur": TextColumn("Cost, EUR", number),
-    "unbilled_fuel_t": TextColumn("Fuel without ports, t", number),
-    "outlook_allowances_t": TextColumn("Allowances by the year's end", number),
-    "outlook_cost_eur": TextColumn("Cost by then, EUR", number),
+# Each table shows those of these that it has.
+_COLUMNS: dict[str, TextColumn | str] = {
+    "voyage": "Voyage",
+    "year": TextColumn("Year", word=str),
+    "allowances_t": "Allowances",
+    "cost_eur": "Cost, EUR",
+    "unbilled_fuel_t": "Fuel without ports, t",
+    "outlook_allowances_t": "Allowances by the year's end",
+    "outlook_cost_eur": "Cost by then, EUR",
     "due": TextColumn("Due", day),
-}
-_FUELEU = {
     "intensity_g_per_mj": TextColumn("Attained, g/MJ", number, 2),
     "limit_g_per_mj": TextColumn("Limit, g/MJ", number, 2),
     "balance_t": TextColumn("Balance, t", signed),
-    "banked_t": TextColumn("Carried in, t", number),
-    "penalty_eur": TextColumn("Penalty, EUR", number),
-    "outlook_penalty_eur": TextColumn("Penalty by the year's end, EUR", number),
-}
-_BLENDS = {
-    "blend": TextColumn("Blend"),
-    "blend_t": TextColumn("Tonnes", number),
-    "replaces": TextColumn("In place of"),
-    "allowances_saved_t": TextColumn("Allowances saved", number),
+    "banked_t": "Carried in, t",
+    "penalty_eur": "Penalty, EUR",
+    "outlook_penalty_eur": "Penalty by the year's end, EUR",
+    "blend": "Blend",
+    "blend_t": "Tonnes",
+    "replaces": "In place of",
+    "allowances_saved_t": "Allowances saved",
 }
 
 
@@ -47,13 +45,12 @@ def emissions_part(results: VesselResults, bills: EuEmissions) -> Part:
     blends = bills.blends[bills.blends["year"] == year["year"]].sort_values("blend_t")
     in_time = blends[blends["replaced_t"] <= blends["left_to_burn_t"]]
     remedy = say("eu.blend", **in_time.iloc[0]) if len(in_time) else say("eu.pool")
-    extra = {"extra_fuel_cost": TextColumn(f"Extra cost, {results.settings.fuel.currency}", number)}
-    voyages = bills.voyages.tail(_LATEST_VOYAGES)[::-1]
+    columns = _COLUMNS | {"extra_fuel_cost": f"Extra cost, {results.settings.fuel.currency}"}
     shown = {
-        "ets": TextTable.of(bills.ets[::-1], _YEAR | _ETS),
-        "fueleu": TextTable.of(bills.fueleu[::-1], _YEAR | _FUELEU),
-        "blends": TextTable.of(blends, _YEAR | _BLENDS | extra),
-        "voyages": TextTable.of(voyages, {"voyage": TextColumn("Voyage")} | _YEAR | _ETS | _FUELEU),
+        "ets": TextTable.of(bills.ets[::-1], columns),
+        "fueleu": TextTable.of(bills.fueleu[::-1], columns),
+        "blends": TextTable.of(blends, columns),
+        "voyages": TextTable.of(bills.voyages[::-1].head(_LATEST_VOYAGES), columns),
         "notes": [*(note for one in years[::-1] for note in _missing(one)), *bills.notes],
     }
     rows = {"eu_ets": bills.ets, "fueleu": bills.fueleu}
@@ -63,16 +60,16 @@ def emissions_part(results: VesselResults, bills: EuEmissions) -> Part:
     bill = [say("eu.ets", **year)]
     if pd.notna(year["penalty_eur"]):
         bill.append(say("eu.penalty" if year["penalty_eur"] else "eu.surplus", **year))
-    outlook, actions = [say("eu.outlook", **year)] * pd.notna(year["outlook_allowances_t"]), []
+    outlook = [say("eu.outlook", **year)] if pd.notna(year["outlook_allowances_t"]) else []
+    actions = []
     if (penalty_eur := year["outlook_penalty_eur"]) > 0:
-        outlook, rate = [say("eu.outlook_penalty", **year)], exchange_rate(results.settings)
+        outlook = [say("eu.outlook_penalty", **year)]
+        rate = exchange_rate(results.settings)
         reason = say("eu.task_reason", remedy=remedy, **year)
         actions = [Action("emissions", say("eu.task"), reason, rate and rate * penalty_eur)]
-    card = Card(
-        say("eu.title", **year),
-        say("eu.cost" if pd.notna(year["cost_eur"]) else "eu.allowances", **year),
-        say("common.text", text=[*bill, *outlook, *_missing(year)[:1]]),
-    )
+    figure = say("eu.cost" if pd.notna(year["cost_eur"]) else "eu.allowances", **year)
+    text = say("common.text", text=[*bill, *outlook, *_missing(year)[:1]])
+    card = Card(say("eu.title", **year), figure, text)
     finding = say("common.text", text=bill)
     return Part(finding, shown=shown, cards=[card], actions=actions, fleet_rows=rows)
 
@@ -80,5 +77,5 @@ def emissions_part(results: VesselResults, bills: EuEmissions) -> Part:
 def _missing(year: dict[Any, Any]) -> list[Message]:
     if not round(year["days_missing"]):
         return []
-    notes = [say("eu.days_missing", **year)]
-    return notes + [say("eu.penalty_missing", **year)] * (abs(year["missing_penalty_eur"]) >= 1)
+    penalty = [say("eu.penalty_missing", **year)] if abs(year["missing_penalty_eur"]) >= 1 else []
+    return [say("eu.days_missing", **year), *penalty]

@@ -1,9 +1,8 @@
 """Factors by voyage: the paper's rank table, as heat maps."""
 
-from dataclasses import dataclass
 from itertools import product
 from operator import call
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,8 +29,7 @@ LISTED_SHIFTS = 8
 OPEN_VOYAGES = 10
 
 
-@dataclass(frozen=True)
-class HeatMap:
+class HeatMap(NamedTuple):
     basis: str
     level: str  # factor or feature
     labels: list[str]
@@ -53,12 +51,13 @@ def factors_part(
     if isinstance(shifts, Unavailable):
         return Part(shifts.message, tables)
     starts = {voyage.name: day(voyage.start) for voyage in results.intake.voyages}
-    voyages, heat_maps = list(starts), []
     levels = {"factor": results.factor_ranks, "feature": results.feature_ranks}
     names = {level: _in_order(ranks, level) for level, ranks in levels.items()}
+    heat_maps = []
     for basis, (level, ranks) in product(BASES, levels.items()):
-        if ((own := ranks[ranks["basis"] == basis])["voyage"] != WHOLE_RECORD).any():
-            heat_maps.append(_heat_map(own, level, names[level], voyages))
+        own = ranks[ranks["basis"] == basis]
+        if (own["voyage"] != WHOLE_RECORD).any():
+            heat_maps.append(_heat_map(own, level, names[level], list(starts)))
     bases = {heat_map.basis: BASES[heat_map.basis] for heat_map in heat_maps}
     for basis in bases:
         _draw(results.feature_ranks, basis, names["feature"], starts, gallery)
@@ -69,7 +68,7 @@ def factors_part(
         "bases": bases,
         "heat_maps": heat_maps,
         "open_voyages": OPEN_VOYAGES,
-        "shifts": _notable(shifts.rows, voyages),
+        "shifts": _notable(shifts.rows, list(starts)),
         "factors_cancel": results.law and leaders and _cancel(results, sizes_kw[leaders[0]]),
         "made_of": _made_of(names["feature"]),
     }
@@ -110,11 +109,7 @@ def _label(name: str, level: str) -> str:
 def _heat_map(ranks: pd.DataFrame, level: str, names: list[str], voyages: list[str]) -> HeatMap:
     """`ranks` are those of one basis."""
     large_kw = max(ranks["mean_shap_kw"].abs().quantile(0.98), 1.0)
-    columns = ["voyage", level, "rank", "rank_low", "rank_high", "mean_abs_shap_kw", "mean_shap_kw"]
-    cells = {
-        (voyage, name): _cell(figures, large_kw)
-        for voyage, name, *figures in ranks[columns].to_numpy()
-    }
+    cells = {(row.voyage, getattr(row, level)): _cell(row, large_kw) for row in ranks.itertuples()}
     ranked = set(ranks["voyage"])
     rows = {
         voyage: [cells.get((voyage, name), ("", "", "")) for name in names]
@@ -124,15 +119,14 @@ def _heat_map(ranks: pd.DataFrame, level: str, names: list[str], voyages: list[s
     return HeatMap(ranks["basis"].iloc[0], level, [_label(name, level) for name in names], rows)
 
 
-def _cell(figures: list[Any], large_kw: float) -> tuple[str, str, str]:
-    rank, low, high, size_kw, mean_kw = figures
-    if size_kw == 0:
+def _cell(row: Any, large_kw: float) -> tuple[str, str, str]:
+    if row.mean_abs_shap_kw == 0:
         return "", "–", "–"
-    classes = [f"r{rank}"] if rank <= SHADED_RANKS else []
-    if shade := KW_SHADES.searchsorted(abs(mean_kw) / large_kw):
-        classes.append(f"{'u' if mean_kw > 0 else 'd'}{shade}")
-    written_rank = f"({rank})" if high - low + 1 >= UNSURE_PLACES else str(rank)
-    return " ".join(classes), written_rank, signed(mean_kw)
+    classes = [f"r{row.rank}"] if row.rank <= SHADED_RANKS else []
+    if shade := KW_SHADES.searchsorted(abs(row.mean_shap_kw) / large_kw):
+        classes.append(f"{'u' if row.mean_shap_kw > 0 else 'd'}{shade}")
+    rank = f"({row.rank})" if row.rank_high - row.rank_low + 1 >= UNSURE_PLACES else str(row.rank)
+    return " ".join(classes), rank, signed(row.mean_shap_kw)
 
 
 def _draw(

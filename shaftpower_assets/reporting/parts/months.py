@@ -28,15 +28,13 @@ class Review:
     def amounts(self) -> list[tuple[str, ...]]:
         money = f"Fuel cost, {self.row['currency']}"
         labels = ("Miles", "All fuel, t", "Main engine, t", money, "CO₂, t")
-        return [
-            (
-                label,
-                "≥ " * (not self.row.get(f"has_all_{name}", True)) + number(self.row[name]),
-                *(signed(self.row[f"{comparison}_{name}"]) for comparison in COMPARISONS),
-            )
-            for label, name in zip(labels, AMOUNTS, strict=True)
-            if not is_missing(self.row[name])
-        ]
+        lines = []
+        for label, name in zip(labels, AMOUNTS, strict=True):
+            if not is_missing(self.row[name]):
+                at_least = "" if self.row.get(f"has_all_{name}", True) else "≥ "
+                changes = (signed(self.row[f"{comparison}_{name}"]) for comparison in COMPARISONS)
+                lines.append((label, at_least + number(self.row[name]), *changes))
+        return lines
 
     @property
     def causes(self) -> list[tuple[str, ...]]:

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
+from shaftpower_assets.features.catalogue import available
 from shaftpower_assets.messages import Message
-from shaftpower_assets.messages.formats import MISSING
+from shaftpower_assets.messages.formats import MISSING, number
 from shaftpower_assets.reporting.summary import Action
+from shaftpower_assets.schemas.table import KINDS
 from shaftpower_assets.settings.analysis import Method
 
 Chapter = Literal["Decisions", "What drives power", "The evidence"]
@@ -84,9 +87,17 @@ class TextTable:
     marked: frozenset[int] = frozenset()  # the places of rows that are set in bold
 
     @classmethod
-    def of(cls, table: pd.DataFrame, columns: Mapping[str, TextColumn]) -> "TextTable":
-        """Those of `columns` in which the table has any value, and its `remark` column if any."""
-        filled = {name: c for name, c in columns.items() if name in table and table[name].count()}
-        cells = [column.texts(table[name]) for name, column in filled.items()]
+    def of(cls, table: pd.DataFrame, layout: Mapping[str, TextColumn | str]) -> "TextTable":
+        """The layout's columns in which the table has any value, and its `remark` column if any.
+
+        A header alone stands for a column of text, or of numbers without decimals.
+        """
+        columns = {}
+        for name in available(table, layout):
+            if isinstance(column := layout[name], str):
+                is_number = KINDS.get(infer_dtype(table[name])) == "number"
+                column = TextColumn(column, number if is_number else None)
+            columns[name] = column
+        cells = [column.texts(table[name]) for name, column in columns.items()]
         remarks = TextColumn("").texts(table["remark"]) if "remark" in table else [""] * len(table)
-        return cls(list(filled.values()), list(zip(*cells, strict=True)), remarks)
+        return cls(list(columns.values()), list(zip(*cells, strict=True)), remarks)

@@ -8,12 +8,11 @@ import pandas as pd
 from shaftpower_assets.features.derived import water_speed_kn
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.messages.formats import number
-from shaftpower_assets.models.evaluation.splits import thinned
 from shaftpower_assets.models.law.level import Z_90
 from shaftpower_assets.performance.inputs import VesselResults
 from shaftpower_assets.performance.speed_power import SpeedPowerTable
 from shaftpower_assets.reporting.figures.charts import calm_water_chart
-from shaftpower_assets.reporting.figures.gallery import MOST_POINTS, Gallery
+from shaftpower_assets.reporting.figures.gallery import Gallery, sampled
 from shaftpower_assets.reporting.parts.part import Part, Section
 
 
@@ -41,7 +40,7 @@ def speed_power_part(results: VesselResults, table: SpeedPowerTable, gallery: Ga
     if law := results.law:
         shown["slope"] = say(f"trade.slope_{law.slope.source}", margin=Z_90 * law.slope.sd)
         shown["has_trials"] = has_trials = table.curves["trial_kw"].count() > 0
-        rows = results.table.iloc[thinned(len(results.table), MOST_POINTS)]
+        rows = sampled(results.table)
         sailed = water_speed_kn(rows), law.true_power_kw(rows)
         chart = calm_water_chart(table.curves, results.intake.trials if has_trials else (), sailed)
         gallery.chart("calm_water_curves", chart)
@@ -54,5 +53,6 @@ def _draft(draft_m: float) -> str:
 
 def _finding(usual: pd.Series) -> Message:
     codes = {"speed_kn": "at_speed", "draft_m": "at_draft", "beaufort": "in_force"}
-    conditions = [say(f"trade.{codes[n]}", **{n: usual[n]}) for n in codes if pd.notna(usual[n])]
+    known = usual[list(codes)].dropna()
+    conditions = [say(f"trade.{codes[name]}", **known[[name]]) for name in known.index]
     return say("trade.commonest", predicted_kw=usual["predicted_kw"], conditions=conditions)

@@ -6,16 +6,16 @@ from shaftpower_assets.performance.operating_totals import OperatingTotals
 from shaftpower_assets.reporting.parts.part import Part, Section, TextColumn, TextTable
 
 LISTED_VOYAGES = 50
-_COLUMNS = {
-    "voyage": TextColumn("Voyage"),
+_COLUMNS: dict[str, TextColumn | str] = {
+    "voyage": "Voyage",
     "end": TextColumn("Ended", day),
-    "loading": TextColumn("Loading"),
-    "steaming_h": TextColumn("Steaming, h", number),
-    "distance_nm": TextColumn("Miles", number),
+    "loading": "Loading",
+    "steaming_h": "Steaming, h",
+    "distance_nm": "Miles",
     "speed_kn": TextColumn("Speed, kn", number, 1),
     "draft_m": TextColumn("Draft, m", number, 1),
-    "beaufort": TextColumn("Beaufort", number),
-    "shaft_power_kw": TextColumn("Power, kW", number),
+    "beaufort": "Beaufort",
+    "shaft_power_kw": "Power, kW",
     "fuel_t_per_day": TextColumn("Main engine, t a day", number, 1),
     "total_fuel": TextColumn("All fuel, t", str),
 }
@@ -24,8 +24,9 @@ _COLUMNS = {
 @Section("voyages", "Voyages", "The evidence", 120)
 def voyages_part(totals: OperatingTotals) -> Part:
     voyages = totals.voyages[totals.voyages["voyage"] != ""]
-    if (latest := voyages[::-1].head(LISTED_VOYAGES)).empty:
+    if voyages.empty:
         return Part(say("page.no_voyage"))
+    latest = voyages[::-1].head(LISTED_VOYAGES)
     is_short = latest["total_fuel_t"].notna() & (latest["total_fuel_known_pct"] < 99.5)
     tonnes = latest["total_fuel_t"].map("{:,.1f}".format, na_action="ignore")
     latest = latest.assign(

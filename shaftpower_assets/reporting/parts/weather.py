@@ -30,15 +30,15 @@ def weather_part(results: VesselResults) -> Part:
         return Part(say("page.no_grids"))
     if not weather.voyages:
         return Part(say("page.no_positions"))
-    sources, comparison = results.weather.sources, results.weather.comparison
+    sources = results.weather.sources
     shares = _shares(sources)
     used = sources[sources["source"] == "grid"].groupby("file", as_index=False)
     files = used.agg(values=("value", lambda names: heading(listing(names.unique()))))
     shown = {
         "shares": _shares_grid(shares),
-        "comparison": _comparison_grid(comparison),
-        "doubts": _doubts(comparison),
-        "files": TextTable.of(files, {"file": TextColumn("Grid"), "values": TextColumn("Gave")}),
+        "comparison": _comparison_grid(results.weather.comparison),
+        "doubts": _doubts(results.weather.comparison),
+        "files": TextTable.of(files, {"file": "Grid", "values": "Gave"}),
     }
     return Part(_finding(shares), results.weather.by_name, shown)
 
@@ -58,26 +58,25 @@ def _percent(share: float) -> str:
 
 
 def _finding(shares: pd.DataFrame) -> Message:
-    covered = shares.index[shares["covered"] > 0]
-    if covered.empty:
+    if (covered := shares.index[shares["covered"] > 0]).empty:
         return say("page.grids_miss_track")
     kinds = [kind for value, kind in KINDS.items() if value in covered]
     return say("page.grids_cover", kinds=kinds or ["directions"])
 
 
 def _shares_grid(shares: pd.DataFrame) -> TextTable:
-    columns = {name: TextColumn(header, _percent) for name, header in _SOURCES.items()}
-    columns["covered"] = TextColumn("Grids cover", _percent)
+    headers = _SOURCES | {"covered": "Grids cover"}
+    columns = {name: TextColumn(header, _percent) for name, header in headers.items()}
     table = shares.where(shares > 0).assign(name=shares.index.map(heading))
-    return TextTable.of(table, {"name": TextColumn("Value"), **columns})
+    return TextTable.of(table, {"name": "Value", **columns})
 
 
 def _comparison_grid(comparison: pd.DataFrame) -> TextTable:
     names = [f"{heading(row.value)} ({row.unit})" for row in comparison.itertuples()]
-    columns = {
-        "name": TextColumn("Value"),
+    columns: dict[str, TextColumn | str] = {
+        "name": "Value",
         "source": TextColumn("On board", word=lambda source: _SOURCES[source]),
-        "hours": TextColumn("Hours", number),
+        "hours": "Hours",
         "ship_mean": TextColumn("Ship", number, 2),
         "grid_mean": TextColumn("Grids", number, 2),
         "mean_difference": TextColumn("Difference", signed, 2),
@@ -89,11 +88,10 @@ def _comparison_grid(comparison: pd.DataFrame) -> TextTable:
 
 def _doubts(comparison: pd.DataFrame) -> list[Message]:
     long = comparison[comparison["hours"] >= LEAST_COMPARED_H]
+    names = long["value"].astype(str).str.replace("_", " ")
+    opposed = names[(long["unit"] == "°") & (long["rms_difference"] > OPPOSED_FROM_DEG)]
+    doubts = [say("page.opposite_direction", value=name) for name in opposed.unique()]
     is_weather = long["value"].isin(["wind_speed", "wave_height"])
-    unrelated = long["value"][is_weather & (long["correlation"] < UNRELATED_BELOW)].unique()
-    opposed = long["value"][(long["unit"] == "°") & (long["rms_difference"] > OPPOSED_FROM_DEG)]
-    doubts = [say("page.opposite_direction", value=v.replace("_", " ")) for v in opposed.unique()]
-    if len(unrelated):
-        values = [value.replace("_", " ") for value in unrelated]
-        doubts.append(say("page.unrelated_weather", values=values))
+    if unrelated := list(names[is_weather & (long["correlation"] < UNRELATED_BELOW)].unique()):
+        doubts.append(say("page.unrelated_weather", values=unrelated))
     return doubts
