@@ -31,7 +31,11 @@ _REPORTED_SHARE = 0.5
 
 @dataclass(frozen=True)
 class VoyageCost:
-    """Each voyage's way from the ship's usual mile to its own. All lines sum to `measured`."""
+    """Each voyage's way from the ship's usual mile to its own. All lines sum to `measured`.
+
+    Money and CO₂ rest on `costed_fuel_t`, which may be an estimate. `fuel_t` is only ever what was
+    reported, so an estimated voyage has it on its `measured` line alone.
+    """
 
     lines: pd.DataFrame
     excess: pd.DataFrame
@@ -70,19 +74,21 @@ def cost_voyages(results: VesselResults, hull: HullCondition) -> VoyageCost:
         return parts.assign(measured=parts.sum(axis=1, skipna=False))
 
     line_h, line_kwh, line_t = map(totalled, (line_h, line_kwh, line_t))
+    whole = results.operations.periods.groupby("voyage")[["report_h", "fuel_t"]].sum(min_count=1)
+    whole = whole.reindex(sums.index).astype(float)
     # Time that is not compared stands on both sides, as its fuel does.
-    whole_h = results.operations.periods.groupby("voyage")["report_h"].sum().astype(float)
-    uncompared_h = whole_h.sub(sums["hours"]).reindex(sums.index).fillna(0)
+    uncompared_h = (whole["report_h"] - sums["hours"]).fillna(0)
+    basis = of_fuel["fuel_basis"].astype("str")
     quantities = {
         "kwh_per_nm": line_kwh.div(sums["nm"], axis=0),
         "hours": line_h + np.outer(uncompared_h, line_h.columns.isin(["reference", "measured"])),
-        "fuel_t": line_t,
+        "fuel_t": line_t.where(basis == "reported", axis=0).assign(measured=whole["fuel_t"]),
+        "costed_fuel_t": line_t,
         "cost": line_t.mul(of_fuel["cost"], axis=0),
         "engine_co2_t": line_t.mul(of_fuel["co2_t"], axis=0),
         "compared_h": line_h,
         "compared_energy_mwh": line_kwh / 1000,
     }
-    basis = of_fuel["fuel_basis"].astype("str")
     lines = as_lines(**quantities).join(sums["nm"].rename("compared_nm"), on="voyage")
     compared_pct = 100 * sums["hours"] / results.table.groupby("voyage")["period_h"].sum()
     excess = _excess(quantities, sums, hull).assign(compared_pct=compared_pct, fuel_basis=basis)
@@ -170,7 +176,8 @@ def _excess(
         name: lines["measured"] - lines["reference"] - lines.get("meter", 0)
         for name, lines in quantities.items()
     }
-    basis = "fuel_t" if quantities["fuel_t"]["measured"].notna().all() else "compared_energy_mwh"
+    has_fuel = quantities["costed_fuel_t"]["measured"].notna().all()
+    basis = "costed_fuel_t" if has_fuel else "compared_energy_mwh"
     changes = quantities[basis].drop(columns=["reference", "meter", "measured"], errors="ignore")
     changes = changes.rename(columns={"usual_fouling": "hull"}).T.groupby(level=0).sum()
     cause = (changes * np.sign(extra[basis])).idxmax().where(_has_causes(sums))
@@ -178,7 +185,7 @@ def _excess(
     cause = cause.mask((cause == "hull") & (extra[basis] < 0) & (hull.advice != "fine"))
     return pd.DataFrame(index=sums.index).assign(
         extra_pct=100 * extra[basis] / quantities[basis]["reference"],
-        extra_fuel_t=extra["fuel_t"],
+        extra_fuel_t=extra["costed_fuel_t"],
         extra_cost=extra["cost"],
         extra_days=extra["compared_h"] / 24,
         extra_energy_mwh=extra["compared_energy_mwh"],

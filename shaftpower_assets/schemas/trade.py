@@ -13,7 +13,7 @@ VOYAGE_BRIDGE = Table(
 VOYAGE_COST = Table(
     "voyage_cost.csv",
     "A line of what a mile cost on a voyage; the others sum to measured",
-    "voyage:text line:text kwh_per_nm hours fuel_t cost",
+    "voyage:text line:text kwh_per_nm hours fuel_t cost costed_fuel_t",
     optional="engine_co2_t compared_h compared_energy_mwh compared_nm fuel_basis:text",
     key="voyage line",
 )
@@ -50,7 +50,7 @@ VOYAGE_COST_ANALYSIS = Analysis(
     "voyage_cost:cost_voyages",
     {"lines": VOYAGE_COST, "excess": VOYAGE_EXCESS},
     after=("hull_condition",),
-    version=3,
+    version=4,
 )
 VOYAGE_BRIDGE_ANALYSIS = Analysis(
     "voyage_bridge",

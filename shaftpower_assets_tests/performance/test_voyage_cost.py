@@ -34,7 +34,7 @@ def test_a_gale_at_one_power_costs_time_and_a_quarter_more_a_mile():
     assert shares["wind"] == pytest.approx(0.23, abs=0.05)
     assert abs(shares["engine_setting"]) < 0.01
     # 480 hours at 6,000 kW are 2,880 MWh.
-    measured = voyage.loc["measured", ["hours", "fuel_t", "engine_co2_t", "cost"]]
+    measured = voyage.loc["measured", ["hours", "costed_fuel_t", "engine_co2_t", "cost"]]
     assert list(measured) == pytest.approx([480, 504, 1569.5, 252_000], rel=0.01)
     assert voyage.loc["wind", "hours"] == pytest.approx(90, abs=20)
 
@@ -50,13 +50,14 @@ def test_slowing_down_saves_the_square_and_costs_hours():
     )
     hours = 240 * (1 - 12 / rows["speed_over_ground_kn"].mean())
     assert voyage.loc["engine_setting", "hours"] == pytest.approx(hours, rel=0.05)
-    assert voyage[["fuel_t", "cost"]].isna().all(axis=None)
+    assert voyage[["fuel_t", "costed_fuel_t", "cost"]].isna().all(axis=None)
 
 
 def test_lines_sum_to_what_was_measured_and_lost_speed_is_never_a_saving():
     rows = simulated().rows.copy()
     rows.loc[::97, "shaft_power_kw"] /= 300
     lines = cost_of(rows, simulated_model(), **FUEL).drop(columns=["compared_nm", "fuel_basis"])
+    assert lines.pop("fuel_t").isna().all()  # none is reported
     parts = lines.drop("measured", level="line")
     np.testing.assert_allclose(parts.groupby("voyage").sum(), lines.xs("measured", level="line"))
     factors = parts.drop(["reference", "engine_setting", "unexplained"], level="line")

@@ -14,6 +14,7 @@ from shaftpower_assets.performance.analyses import ANALYSES
 from shaftpower_assets.performance.sisters import service_curves
 from shaftpower_assets.reporting.figures.gallery import Gallery
 from shaftpower_assets.reporting.fleet_report import FleetShip, render_fleet
+from shaftpower_assets.reporting.parts.waterfall import voyage_cost_part
 from shaftpower_assets.reporting.vessel_report import SECTIONS, build_parts, reads, render_vessel
 from shaftpower_assets.simulation.files import write_ship
 from shaftpower_assets.simulation.ship import simulate
@@ -32,6 +33,18 @@ def untidy_noon_reports(folder):
             )
         elif len(table) > 100:
             file.unlink()
+
+
+@pytest.fixture(scope="module")
+def ship_short_of_fuel(tmp_path_factory):
+    """Voyage 2 has the main engine's fuel in a quarter of its reports, and voyage 3 in none."""
+    folder = tmp_path_factory.mktemp("ship")
+    write_ship(simulate(voyages=5, rows=4000), folder)
+    reports = pd.read_csv(folder / "noon_reports.csv")
+    is_blank = ((reports["voyage"] == 2) & (reports.index % 4 > 0)) | (reports["voyage"] == 3)
+    reports.loc[is_blank, "ME VLSFO"] = np.nan
+    reports.to_csv(folder / "noon_reports.csv", index=False)
+    return sp.analyse(folder)
 
 
 @pytest.fixture(scope="module", params=["log", pytest.param("noon", marks=pytest.mark.slow)])
@@ -119,19 +132,43 @@ def test_one_name_has_one_value(ship, report, fleet):
         ("time", "daily_checks charter_days sfoc"),
     ],
 )
-def test_tables_of_the_same_things_agree_on_each_column_that_they_share(ship, key, names):
+def test_tables_of_the_same_things_agree_on_each_column_that_they_share(
+    ship, ship_short_of_fuel, key, names
+):
+    assert "estimated" in set(ship_short_of_fuel.voyage_cost["fuel_basis"])
+    assert_agreement(ship, key, names)
+    assert_agreement(ship_short_of_fuel, key, names)
+
+
+def assert_agreement(ship, key, names):
     tables = []
     for name in names.split():
         table = ship.tables[f"{name}.csv"]
         if "line" in table:
             table = table[table["line"] == "measured"]
-        if "fuel_basis" in table:  # it says so where the fuel is not what was reported
-            table = table.assign(**table.filter(["fuel_t"])[table["fuel_basis"] == "reported"])
         tables.append(table.drop_duplicates(key, keep=False).set_index(key).select_dtypes("number"))
     assert all(map(len, tables))
-    for one, other in combinations(tables, 2):
-        gaps = (one - other).abs().max()
-        assert gaps[gaps > 1e-6].to_dict() == {}
+    for pair in combinations(tables, 2):
+        one, other = pair[0].align(pair[1], join="inner")
+        differs = ((one - other).abs() > 1e-6) | (one.isna() != other.isna())
+        assert differs.columns[differs.any()].tolist() == []
+
+
+def test_a_voyage_with_little_reported_fuel_is_costed_and_shown_on_an_estimate(ship_short_of_fuel):
+    ship = ship_short_of_fuel
+    lines = ship.voyage_cost.set_index(["line", "voyage"])
+    measured = lines.loc["measured"]
+    assert measured.index[measured["fuel_basis"] == "estimated"].tolist() == ["2", "3"]
+    assert 0 < measured.loc["2", "fuel_t"] < measured.loc["2", "costed_fuel_t"] / 2
+    assert np.isnan(measured.loc["3", "fuel_t"])
+    changes = lines.drop("measured", level="line")
+    assert changes.loc[changes["fuel_basis"] == "estimated", "fuel_t"].isna().all()
+    reported = lines[lines["fuel_basis"] == "reported"]
+    np.testing.assert_allclose(reported["fuel_t"], reported["costed_fuel_t"])
+    shown = voyage_cost_part(ship._results, ship.analyses["voyage_cost"]).shown
+    (drawn,) = (one for one in shown["waterfalls"] if "Voyage 2:" in one.label)
+    assert drawn.steps[-1].amounts[0] == f"{measured.loc['2', 'costed_fuel_t']:,.1f}"
+    assert shown["lacks"] == []
 
 
 class OpenText(HTMLParser):

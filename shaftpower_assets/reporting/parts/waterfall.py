@@ -45,7 +45,7 @@ class Quantity(NamedTuple):
 def voyage_cost_part(results: VesselResults, cost: VoyageCost) -> Part:
     lines = cost.lines.assign(days=cost.lines["compared_h"] / 24)
     currency = results.settings.fuel.currency
-    fuel = Quantity("fuel_t", "t fuel", 1)
+    fuel = Quantity("costed_fuel_t", "t fuel", 1)
     quantities = [
         fuel if lines[fuel.name].count() else Quantity("compared_energy_mwh", "MWh", 1),
         Quantity("days", "Days", 1),

@@ -24,7 +24,7 @@ def ship(reports):
 
 @pytest.fixture(scope="module")
 def fuel_t(ship):
-    return ship.voyage_cost.pivot(index="voyage", columns="line", values="fuel_t")
+    return ship.voyage_cost.pivot(index="voyage", columns="line", values="costed_fuel_t")
 
 
 def test_measured_fuel_is_what_was_reported_and_the_lines_reach_it(reports, ship, fuel_t):
@@ -35,14 +35,14 @@ def test_measured_fuel_is_what_was_reported_and_the_lines_reach_it(reports, ship
     )
     assert measured.index[measured["fuel_basis"] != "reported"].tolist() == ["5"]
     np.testing.assert_allclose(measured["fuel_t"].drop("5"), sums_t.drop("5"))
-    np.testing.assert_allclose(measured["cost"], 500 * measured["fuel_t"])
-    assert measured.loc["5", "fuel_t"] == pytest.approx(
+    np.testing.assert_allclose(measured["cost"], 500 * measured["costed_fuel_t"])
+    assert measured.loc["5", "costed_fuel_t"] == pytest.approx(
         0.18 * measured.loc["5", "compared_energy_mwh"], 0.01
     )
     parts = (
         lines.drop("measured", level="line")
-        .groupby("voyage")[["fuel_t", "engine_co2_t", "cost"]]
-        .sum()
+        .groupby("voyage")[["fuel_t", "costed_fuel_t", "engine_co2_t", "cost"]]
+        .sum(min_count=1)
     )
     np.testing.assert_allclose(parts, measured[parts.columns])
     assert fuel_t.loc["2", "engine_efficiency"] == pytest.approx(sums_t["2"] / 11, rel=0.1)
