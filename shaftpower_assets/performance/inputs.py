@@ -17,6 +17,7 @@ from shaftpower_assets.models.evaluation.splits import driven
 from shaftpower_assets.models.law.power_law import PowerLaw
 from shaftpower_assets.models.power_model import PowerModel
 from shaftpower_assets.performance.fuel.consumption import Consumption, find_consumption
+from shaftpower_assets.performance.fuel.sfoc import metered_runs
 from shaftpower_assets.settings.ship import Fuel, Particulars
 from shaftpower_assets.settings.vessel import VesselSettings
 
@@ -130,6 +131,10 @@ class VesselResults:
         fuel = self.operations.fuel.join(self.operations.periods[["time", "voyage"]], on="period")
         prices = {grade: self.settings.fuel.price(grade) for grade in fuel["grade"].unique()}
         return fuel.assign(cost=fuel["fuel_t"] * fuel["grade"].map(prices).astype(float))
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return metered_runs(self)
 
     @cached_property
     def consumption(self) -> Consumption:

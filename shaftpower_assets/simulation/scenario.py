@@ -19,7 +19,6 @@ class Scenario:
     service: Service = field(default=ASIA, hash=False)  # the ports, and the first day
     holds: Held = "rpm"  # what stays steady between two orders, whatever the weather
     fouling_per_year: float = 0.22  # growth of hull friction, as a share of the clean hull's
-    fouling_at_start: float = 0.0  # likewise a share
     cleaning_every_days: float | None = 300
     # Of the fouling since the cleaning before. Real cleanings of foul hulls won about a third.
     cleaning_removes: float = 0.35

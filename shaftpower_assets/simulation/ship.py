@@ -107,7 +107,7 @@ def _cleaning_rows(world: pd.DataFrame, scenario: Scenario) -> np.ndarray:
 
 
 def _fouling(hours: np.ndarray, cleanings: np.ndarray, scenario: Scenario) -> np.ndarray:
-    fouling = scenario.fouling_at_start + scenario.fouling_per_year * hours / HOURS_IN_YEAR
+    fouling = scenario.fouling_per_year * hours / HOURS_IN_YEAR
     left = 0.0
     for row in cleanings:
         fouling[row:] -= scenario.cleaning_removes * (fouling[row] - left)

@@ -41,12 +41,11 @@ def add_weather(
         grid, like one that is refused, keeps what it gave to any track that has not changed.
     """
     previous = intake.weather
-    stored = reader.store.stored
     grids = sorted((f for f in files if f.contents.grids), key=lambda f: (f.arrival, f.name))
     is_located = any(source.rows.keys() >= set(POSITION) for source in record.sources)
     reports = whole_days(usable(record.reports.rows)) if record.reports else {"time": np.zeros(0)}
     delay = NOON * (not record.logs and all(feed.extract.dates_only for feed in record.feeds))
-    known = {one.key: one for one in previous.voyages if one.blob_names() <= stored}
+    known = {one.key: one for one in previous.voyages if one.blob_names() <= reader.store.stored}
     keys, tracks = {}, {}
     for voyage in voyages if grids and is_located else ():
         # A voyage's first report describes the way from the last one of the voyage before.
@@ -62,7 +61,7 @@ def add_weather(
     samples = defaultdict(list)
     refusals = {}
     old = (one for voyage in previous.voyages for one in voyage.samples)
-    kept = {(one.track, one.file): one for one in old if one.blob_name in stored}
+    kept = {(one.track, one.file): one for one in old if one.blob_name in reader.store.stored}
     for file in grids:
         crossing = {name: track for name, track in tracks.items() if _is_crossed(file, track)}
         if not file.refusal and (refusal := _take_samples(reader, file, crossing, intake)):

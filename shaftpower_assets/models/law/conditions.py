@@ -9,13 +9,8 @@ from pydantic import BaseModel
 
 from shaftpower_assets.features.catalogue import REFERENCE_CONDITIONS, STANDARD_PREDICTORS
 from shaftpower_assets.features.derived import values
+from shaftpower_assets.models.law import terms
 from shaftpower_assets.models.law.level import States
-from shaftpower_assets.models.law.terms import (
-    HIGHEST_SEA_M,
-    USUAL_CURRENT_KN,
-    Conditions,
-    open_sea_height_m,
-)
 
 LEAST_SPEED_KN = 1e-3
 SEAS = ("wave", "swell")
@@ -46,8 +41,8 @@ class Usual(BaseModel, frozen=True):
         # Weather costs its square, so the mean wind would cost less than the mean.
         if "wind_speed_ms" in known:
             usual["wind_speed_ms"] = np.sqrt(np.mean(known["wind_speed_ms"] ** 2))
-        open_sea = open_sea_height_m(read["wind_speed_ms"]) ** 2
-        heights_m = {sea: np.minimum(read[f"{sea}_height_m"], HIGHEST_SEA_M) for sea in SEAS}
+        open_sea = terms.open_sea_height_m(read["wind_speed_ms"]) ** 2
+        heights_m = {sea: np.minimum(read[f"{sea}_height_m"], terms.HIGHEST_SEA_M) for sea in SEAS}
         seas = {sea: _sea_in_wind(height_m**2, open_sea) for sea, height_m in heights_m.items()}
         if "wave_height_m" not in known:
             seas["wave"] = 0.0, _USUAL_SEA_SHARE
@@ -59,7 +54,7 @@ class Usual(BaseModel, frozen=True):
             seas=seas,
         )
 
-    def conditions(self, table: pd.DataFrame, without: Sequence[str] = ()) -> Conditions:
+    def conditions(self, table: pd.DataFrame, without: Sequence[str] = ()) -> terms.Conditions:
         """Each predictor's values. A gap takes what is usual, given the rest of its row.
 
         The directions named in `without` are taken as unknown.
@@ -81,7 +76,7 @@ class Usual(BaseModel, frozen=True):
         fill("trim_m", usual_trim_m)
         fill("wind_speed_ms", self.values["wind_speed_ms"])
         for sea, (constant, share) in self.seas.items():
-            open_sea_m = open_sea_height_m(read["wind_speed_ms"])
+            open_sea_m = terms.open_sea_height_m(read["wind_speed_ms"])
             fill(f"{sea}_height_m", np.sqrt(constant + share * open_sea_m**2))
         if "wave_off_bow_deg" not in without:
             fill("wave_off_bow_deg", read["wind_off_bow_deg"])
@@ -106,11 +101,11 @@ def true_current_kn(table: pd.DataFrame, days: np.ndarray, states: States) -> np
     return np.where(current_kn == 0, 0, ground_kn - (ground_kn - current_kn) / gain)
 
 
-def currents_kn(conditions: Conditions) -> np.ndarray:
+def currents_kn(conditions: terms.Conditions) -> np.ndarray:
     """The following current, in a column for each of `FALSE_CURRENT_SHARES`."""
     current_kn = conditions["current_along_kn"]
     has_log = conditions["has_log"]
-    usual_kn = np.clip(current_kn, -USUAL_CURRENT_KN, USUAL_CURRENT_KN)
+    usual_kn = np.clip(current_kn, -terms.USUAL_CURRENT_KN, terms.USUAL_CURRENT_KN)
     by_log = [usual_kn * has_log, (current_kn - usual_kn) * has_log]
     return np.column_stack([*by_log, current_kn * ~has_log])
 

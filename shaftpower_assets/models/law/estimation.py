@@ -5,18 +5,12 @@ from functools import partial
 import numpy as np
 
 from shaftpower_assets.features.derived import values, water_speed_kn
+from shaftpower_assets.models.law import signals
 from shaftpower_assets.models.law.breaks import BEYOND_DOUBT, BreakSearch
 from shaftpower_assets.models.law.level import Level, LevelShift, States
 from shaftpower_assets.models.law.noise import noise_scales
 from shaftpower_assets.models.law.power_law import PowerLaw
 from shaftpower_assets.models.law.preparation import shortness
-from shaftpower_assets.models.law.signals import (
-    by_period,
-    less_effects,
-    log_load,
-    log_ratio,
-    log_sfoc,
-)
 from shaftpower_assets.models.law.state_space import LOAD_SHARE, YEAR_DAYS, StateSpace
 from shaftpower_assets.models.law.terms import CALM_TERMS, CUBIC
 from shaftpower_assets.models.law.training_rows import TrainingRows
@@ -24,6 +18,7 @@ from shaftpower_assets.models.law.training_rows import TrainingRows
 # Clear breaks come out before the variances are learnt, which would otherwise swallow them.
 _LOG_ODDS_BY_ROUND = (BEYOND_DOUBT, 20, 10, 5, 2, 0, 0)
 _MOST_BREAKS_A_ROUND = 8
+_TWO_SPEEDS_EFFECTS = (0, 0), (0.1, 0.1)  # their means and sds, on a report of part of a day
 _KNOTS = 60
 _NUDGE = 0.01  # of a state, to find a slope by finite differences
 _FILTERED_PERIODS = 80
@@ -40,7 +35,7 @@ def first_states(record: TrainingRows) -> States:
     draft = np.log(rows.get("draft_m", rows["speed_kn"] * 0 + 1).ffill().bfill().fillna(1))
     power = np.log(values(rows, "shaft_power_kw") / water_speed_kn(rows) ** CUBIC)
     power -= CALM_TERMS["draft"].prior.mean * np.nan_to_num(draft, neginf=0)
-    by_row = {"power": power} | ({"ratio": log_ratio(rows)} if record.has_hull else {})
+    by_row = {"power": power} | ({"ratio": signals.log_ratio(rows)} if record.has_hull else {})
     return _Estimate(record, by_row, np.ones(len(rows)), _LOG_ODDS_BY_ROUND[:3], {}).states()
 
 
@@ -59,11 +54,12 @@ def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
     power = np.log(values(rows, "shaft_power_kw") * law.sea_margin / law_kw)
     power += sum(slopes[name] * about[name] for name in slopes)
     short = shortness(values(rows, "period_h"))
+    two_speeds = np.column_stack([short > 0, short])
     by_row = {
-        "power": less_effects(power, np.column_stack([short > 0, short]), (0, 0), (0.1, 0.1))[0],
-        "load": log_load(rows, weather),
-        "sfoc": log_sfoc(rows, law.true_power_kw(rows)),
-        "ratio": log_ratio(rows),
+        "power": signals.less_effects(power, two_speeds, *_TWO_SPEEDS_EFFECTS)[0],
+        "load": signals.log_load(rows, weather),
+        "sfoc": signals.log_sfoc(rows, law.true_power_kw(rows)),
+        "ratio": signals.log_ratio(rows),
     }
     speed_ratio = law.conditions(rows)["water_speed_kn"] / law.usual.values["speed_kn"]
     scales = noise_scales(speed_ratio.clip(0.3), np.abs(weather) + np.sqrt(short))
@@ -83,10 +79,11 @@ class _Estimate:
     ) -> None:
         """`slopes` are of the power signal in a state, by row."""
         self.record = record
-        self.signals = by_period(record, by_row, scales)
+        self.signals = signals.by_period(record, by_row, scales)
         self.model = model = StateSpace(record, self.signals.noise)
         for name in slopes.keys() & model.place:
-            model.loadings[:, 0, model.place[name]] = record.period_means(slopes[name])
+            sums = np.bincount(record.period_of_row, slopes[name])
+            model.loadings[:, 0, model.place[name]] = sums / np.bincount(record.period_of_row)
         observed = self.signals.observed - model.loadings[..., 0] * model.expected[:, None]
         smooth = partial(model.smooth, observed[..., None], self.signals.variances)
         search = BreakSearch(model, record)

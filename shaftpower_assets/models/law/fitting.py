@@ -71,7 +71,6 @@ def fit_law(
     exponents, false_shares, of_calm, of_weather, _ = regression.split(solution.parameters)
     names = [*regression.calm, *regression.weather_kw_per_kn]
     levels = solution.levels[: len(rows)]
-    residuals = solution.residuals[: len(rows)]
     hull = Level(days=record.days, values=levels) if record.has_hull else Level()
     law = PowerLaw(
         usual=usual,
@@ -88,9 +87,9 @@ def fit_law(
         reversed_directions=record.reversed_directions,
         slope=slope,
     )
-    law = _correct_regression_dilution(law, regression, of_weather, residuals).centred_on(rows)
+    law = _correct_regression_dilution(law, regression, of_weather, solution.residuals[: len(rows)])
     if record.has_hull:
-        law = law.with_states(estimate_states(record, law))
+        law = law.with_states(estimate_states(record, law.centred_on(rows)))
     rows = replace(record, states=law.states).true_rows
     return with_sea_margin(law, rows).centred_on(rows)
 
@@ -116,7 +115,7 @@ def _correct_regression_dilution(
     Errors in a regressor flatten its slope. They would show in the residuals too, so small
     residuals limit the correction.
     """
-    counts = np.sort(np.unique(regression.wind_ms, return_counts=True)[1])
+    counts = np.sort(np.unique(regression.conditions["wind_speed_ms"], return_counts=True)[1])
     if len(counts) < 2 or counts[-_MOST_ESTIMATED_VALUES:].sum() < 0.9 * counts.sum():
         return law
     shares = regression.weather_shares(of_weather)

@@ -15,6 +15,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from shaftpower_assets.features.derived import values
+from shaftpower_assets.models.law import terms
 from shaftpower_assets.models.law.calm_water import CalmWater, Slope
 from shaftpower_assets.models.law.conditions import (
     LEAST_SPEED_KN,
@@ -24,14 +25,6 @@ from shaftpower_assets.models.law.conditions import (
 )
 from shaftpower_assets.models.law.history import History
 from shaftpower_assets.models.law.level import States
-from shaftpower_assets.models.law.terms import (
-    CALM_TERMS,
-    CUBIC,
-    TERMS,
-    WEATHER_TERMS,
-    Conditions,
-    weather_kw_per_kn,
-)
 
 # An array for each predictor.
 ByPredictor = dict[str, np.ndarray]
@@ -123,7 +116,7 @@ class PowerLaw(BaseModel, frozen=True):
         speed_kn, draft_m = (np.array([self.usual.values[n]]) for n in ("speed_kn", "draft_m"))
         return self.calm_water.exponent(speed_kn, draft_m).item()
 
-    def conditions(self, table: pd.DataFrame) -> Conditions:
+    def conditions(self, table: pd.DataFrame) -> terms.Conditions:
         """What the terms read, with its best estimate of speed through water."""
         conditions = self.usual.conditions(table, without=self.reversed_directions)
         if self.states.log:
@@ -143,7 +136,7 @@ class PowerLaw(BaseModel, frozen=True):
         `scaled(1 / 1.1)` is the ship with a hull that has lost its 10% of extra power.
         """
         coefficients = {
-            name: float(of * weather) if name in WEATHER_TERMS else of
+            name: float(of * weather) if name in terms.WEATHER_TERMS else of
             for name, of in self.coefficients.items()
         }
         return self.model_copy(
@@ -164,10 +157,10 @@ class PowerLaw(BaseModel, frozen=True):
         }
         return self.model_copy(update=averages)
 
-    def _current_kn(self, conditions: Conditions) -> np.ndarray:
+    def _current_kn(self, conditions: terms.Conditions) -> np.ndarray:
         return currents_kn(conditions) @ (1 - np.array(self.false_current_shares))
 
-    def _power_kw(self, conditions: Conditions) -> np.ndarray:
+    def _power_kw(self, conditions: terms.Conditions) -> np.ndarray:
         water_kn = conditions["water_speed_kn"]
         calm_kw = np.exp(self.log_curve(water_kn) + sum(self.calm_logs(conditions).values()))
         weather_kw = self._weather_kw_per_kn(conditions) * water_kn
@@ -179,12 +172,12 @@ class PowerLaw(BaseModel, frozen=True):
     def _average_calm_kw(self, speed_kn: np.ndarray) -> np.ndarray:
         return np.exp(self.log_curve(speed_kn) + sum(self.mean_logs.values()))
 
-    def calm_logs(self, conditions: Conditions) -> ByPredictor:
+    def calm_logs(self, conditions: terms.Conditions) -> ByPredictor:
         """What each predictor adds to the logarithm of the curve at the usual draft."""
         water_kn = conditions["water_speed_kn"]
         on_curves = self.calm_water.log_power(water_kn, conditions["draft_m"])
         logs = {"draft_m": on_curves - self.log_curve(water_kn)}
-        for name, term in CALM_TERMS.items():
+        for name, term in terms.CALM_TERMS.items():
             if name in self.coefficients:
                 shape = term.shape(conditions)
                 shape = shape.clip(*self.held_shapes[name]) if term.is_held else shape
@@ -192,7 +185,7 @@ class PowerLaw(BaseModel, frozen=True):
         logs["draft_m"] += self.log_scale
         return logs | (self.hull_logs(conditions) if self.has_hull else {})
 
-    def hull_logs(self, conditions: Conditions) -> ByPredictor:
+    def hull_logs(self, conditions: terms.Conditions) -> ByPredictor:
         """The hull's level, parted into the usual fouling since the last cleaning and the rest."""
         days = conditions["days_on_record"]
         rate = self.states.fouling_per_day
@@ -202,20 +195,18 @@ class PowerLaw(BaseModel, frozen=True):
             "days_since_cleaning": rate * np.nan_to_num(conditions["days_since_cleaning"]),
         }
 
-    def _weather_kw_per_kn(self, conditions: Conditions, predictor: str = "") -> np.ndarray:
+    def _weather_kw_per_kn(self, conditions: terms.Conditions, predictor: str = "") -> np.ndarray:
         """Of all wind and waves, or of one predictor's terms."""
-        total = np.zeros(len(conditions["speed_kn"]))
-        for name, term in WEATHER_TERMS.items():
-            if name in self.coefficients and predictor in ("", term.predictor):
-                resistance = weather_kw_per_kn(term, conditions, self.usual.kw_per_kn3)
-                total += self.coefficients[name] * resistance
-        return total
+        names = [n for n in self.coefficients if predictor in ("", terms.TERMS[n].predictor)]
+        parts = terms.weather_kw_per_kn(names, conditions, self.usual.kw_per_kn3)
+        none = np.zeros(len(conditions["speed_kn"]))
+        return sum((self.coefficients[name] * of for name, of in parts.items()), none)
 
-    def weather_by_predictor(self, conditions: Conditions) -> ByPredictor:
+    def weather_by_predictor(self, conditions: terms.Conditions) -> ByPredictor:
         """A wind's or a sea's size takes its cost averaged over all angles; its angle, the rest."""
-        terms = [TERMS[name] for name in self.coefficients]
+        fitted = [terms.TERMS[name] for name in self.coefficients]
         parts = {}
-        for size, angle in {term.predictor: term.angle for term in terms if term.angle}.items():
+        for size, angle in {term.predictor: term.angle for term in fitted if term.angle}.items():
             any_angle = conditions | {angle: np.full(len(conditions[angle]), np.nan)}
             parts[size] = self._weather_kw_per_kn(any_angle, size)
             parts[angle] = self._weather_kw_per_kn(conditions, size) - parts[size]
@@ -228,7 +219,7 @@ class PowerLaw(BaseModel, frozen=True):
         wanted = np.log(np.maximum(power_kw, 1e-9))
         log_kn = np.full(len(wanted), np.log(self.usual.values["speed_kn"]))
         reached = np.log(power_at(np.exp(log_kn)))
-        exponent = np.full(len(wanted), CUBIC)
+        exponent = np.full(len(wanted), terms.CUBIC)
         for _ in range(_SPEED_STEPS):
             step = (wanted - reached) / exponent
             log_kn = log_kn + step

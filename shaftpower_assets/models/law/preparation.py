@@ -7,25 +7,20 @@ import pandas as pd
 
 from shaftpower_assets.features.derived import values
 from shaftpower_assets.intake.inventory import TrialPoint
+from shaftpower_assets.models.law import terms
 from shaftpower_assets.models.law.calm_water import CalmWater, spans
-from shaftpower_assets.models.law.conditions import Usual, currents_kn
+from shaftpower_assets.models.law.conditions import Usual
 from shaftpower_assets.models.law.engine_orders import measured_exponent, order_changes
 from shaftpower_assets.models.law.regression import Regression
-from shaftpower_assets.models.law.terms import (
-    CALM_TERMS,
-    USUAL_EXPONENT,
-    WEATHER_TERMS,
-    Prior,
-    weather_kw_per_kn,
-)
 
 _WHOLE_DAY_H = 22.5
 # A report of part of a day may hold pilotage, and two speeds take more power than their mean.
-_TWO_SPEEDS = Prior(0.0, 0.1)
+_TWO_SPEEDS = terms.Prior(0.0, 0.1)
 _SAME_ORDER = 0.12  # in ln(power), from one day to the next
-# The day before a row and the days around it; and their conditions' share of the whole effect.
-_NEIGHBOURS_DAYS = ((-1.25, -0.75), (-5.5, 5.5))
-_NEIGHBOURS = Prior(0.15, 0.25, 0.0, 1.0)
+_DAY_BEFORE = (-1.25, -0.75)
+_DAYS_AROUND = (-5.5, 5.5)
+# The share of a whole effect that goes with the conditions of those days.
+_NEIGHBOURS = terms.Prior(0.15, 0.25, 0.0, 1.0)
 # The share of a residual that falls on speed, before the own days are seen.
 _USUAL_SPEED_SHARE = 0.7
 
@@ -45,17 +40,16 @@ def regression_for(
     conditions["draft_ratio"] = curve.draft_ratio(conditions["draft_m"])
     # Where the ship reports the wind and no waves, the wind stands for the sea that it raises.
     known = {*usual.reported, *["wave_height_m"] * ("wind_speed_ms" in usual.reported)}
-    calm = {name: term for name, term in CALM_TERMS.items() if term.predictor in known}
-    weather = {name: term for name, term in WEATHER_TERMS.items() if term.predictor in known}
+    calm = {name: term for name, term in terms.CALM_TERMS.items() if term.predictor in known}
+    weather = {name: term for name, term in terms.WEATHER_TERMS.items() if term.predictor in known}
 
     # What the priors expect of each row at the usual speed, so that its own speed plays no part.
     usual_kn = np.full(len(rows), usual.values["speed_kn"])
     zeros = np.zeros(len(rows))
     at_usual = conditions | {"speed_kn": usual_kn, "water_speed_kn": usual_kn}
-    kw_per_kn = (
-        t.prior.mean * weather_kw_per_kn(t, at_usual, usual.kw_per_kn3) for t in weather.values()
-    )
-    weather_share = sum(kw_per_kn, zeros) / (usual.kw_per_kn3 * usual_kn**2)
+    kw_per_kn = terms.weather_kw_per_kn(weather, at_usual, usual.kw_per_kn3)
+    expected = (weather[name].prior.mean * of for name, of in kw_per_kn.items())
+    weather_share = sum(expected, zeros) / (usual.kw_per_kn3 * usual_kn**2)
     depths = [term for term in calm.values() if term.predictor == "water_depth_m"]
     shallows = sum((term.prior.mean * term.shape(at_usual) for term in depths), zeros)
     drafts = np.log(conditions["draft_ratio"]).std() * np.isnan(values(rows, "draft_m"))
@@ -66,24 +60,16 @@ def regression_for(
     is_between_orders = (short == 0) & _is_between_orders(days, hours, log_power)
     mixtures = np.sign(short), short, is_between_orders.astype(float)
     nuisances = [(column, _TWO_SPEEDS) for column in mixtures if column.any()]
-    for effect, windows in (
-        (np.log1p(weather_share), _NEIGHBOURS_DAYS),
-        (shallows, _NEIGHBOURS_DAYS[1:]),
-    ):
-        nuisances += [(_around(days, effect, window), _NEIGHBOURS) for window in windows]
+    lasting = [_around(days, np.log1p(weather_share), of) for of in (_DAY_BEFORE, _DAYS_AROUND)]
+    lasting.append(_around(days, shallows, _DAYS_AROUND))
+    nuisances += [(column, _NEIGHBOURS) for column in lasting]
     return Regression(
         usual=usual,
         curve=curve,
         log_power=log_power,
-        ground_kn=conditions["speed_kn"],
-        currents_kn=currents_kn(conditions),
-        draft_m=conditions["draft_m"],
-        wind_ms=conditions["wind_speed_ms"],
+        conditions=conditions,
         calm={name: term.shape(conditions) for name, term in calm.items()},
-        weather_kw_per_kn={
-            name: weather_kw_per_kn(term, conditions, usual.kw_per_kn3)
-            for name, term in weather.items()
-        },
+        weather_kw_per_kn=terms.weather_kw_per_kn(weather, conditions, usual.kw_per_kn3),
         nuisances=nuisances,
         roughness=np.abs(weather_share) + 2 * shallows + 4 * drafts + np.sqrt(short),
         speed_share=_speed_share(days, hours, np.log(water_kn), log_power),
@@ -137,7 +123,7 @@ def _speed_share(
     for _ in range(12):
         covariance = (moves.T * weights) @ moves / len(moves) + 1e-8 * np.eye(2)
         weights = 3 / (1 + (moves @ np.linalg.inv(covariance) * moves).sum(axis=1))
-    residual = np.array([-USUAL_EXPONENT.mean, 1])
+    residual = np.array([-terms.USUAL_EXPONENT.mean, 1])
     seen = residual[0] * (covariance @ residual)[0] / (residual @ covariance @ residual)
     return float(np.average([seen.clip(0, 1.1), _USUAL_SPEED_SHARE], weights=[len(moves), 3]))
 
@@ -155,9 +141,8 @@ def _orders(
     measured = measured_exponent(log_power - more_shallows, log_speed)
     if measured is None:
         return None
-    crossed = np.abs(
-        np.subtract(*(spans(curve.knots_kn, 1, np.exp(s[:, 1])) for s in (after, before)))
-    )
+    was, now = (spans(curve.knots_kn, 1, np.exp(spell[:, 1])) for spell in (before, after))
+    crossed = np.abs(now - was)
     # Weather costs power in proportion to speed, so the curve in a calm is steeper.
     steeper = 1 + before[:, 2].mean()
     exponent, sd = measured

@@ -14,20 +14,13 @@ from functools import cached_property
 
 import numpy as np
 
+from shaftpower_assets.models.law import terms
 from shaftpower_assets.models.law.calm_water import CalmWater, Slope, spans
-from shaftpower_assets.models.law.conditions import Usual
+from shaftpower_assets.models.law.conditions import Usual, currents_kn
 from shaftpower_assets.models.law.noise import noise_scales, robust_sd
 from shaftpower_assets.models.law.power_law import MOST_HELP
 from shaftpower_assets.models.law.robust_fit import JointPrior, Linearised
-from shaftpower_assets.models.law.terms import (
-    CUBIC,
-    EXPONENTS,
-    EXPONENTS_CORRELATION,
-    FALSE_CURRENT_SHARES,
-    TERMS,
-    USUAL_EXPONENT,
-    Prior,
-)
+from shaftpower_assets.models.law.terms import USUAL_EXPONENT, Conditions, Prior
 
 # How well the share of a residual that falls on speed is known.
 SPEED_SHARE_SD = 0.3
@@ -41,10 +34,7 @@ class Regression:
     usual: Usual
     curve: CalmWater  # the trials, or else a cubic whose exponents are to be fitted
     log_power: np.ndarray
-    ground_kn: np.ndarray
-    currents_kn: np.ndarray
-    draft_m: np.ndarray
-    wind_ms: np.ndarray
+    conditions: Conditions
     calm: dict[str, np.ndarray]
     weather_kw_per_kn: dict[str, np.ndarray]
     # Columns that add to ln(power) in the fit, with their priors, and are no part of the model.
@@ -64,15 +54,15 @@ class Regression:
     def prior(self) -> JointPrior:
         prior = JointPrior.independent(
             [
-                *EXPONENTS[: self._spans],
-                *FALSE_CURRENT_SHARES.values(),
-                *(TERMS[name].prior for name in (*self.calm, *self.weather_kw_per_kn)),
+                *terms.EXPONENTS[: self._spans],
+                *terms.FALSE_CURRENT_SHARES.values(),
+                *(terms.TERMS[name].prior for name in (*self.calm, *self.weather_kw_per_kn)),
                 *(prior for _, prior in self.nuisances),
             ]
         )
         mean = prior.mean[: self._spans]
         covariance = prior.covariance[: self._spans, : self._spans]
-        covariance += EXPONENTS_CORRELATION * USUAL_EXPONENT.sd**2 * (1 - np.eye(self._spans))
+        covariance += terms.EXPONENTS_COVARIANCE * (1 - np.eye(self._spans))
         if self.orders:
             weights, exponent, sd = self.orders
             shared = covariance @ weights
@@ -99,9 +89,8 @@ class Regression:
         """
         prior = self.prior
         reach = USUAL_EXPONENT.sd / np.sqrt(2)
-        prior.lowest[1], prior.highest[1] = np.clip(
-            prior.mean[1] + np.array([-reach, reach]), prior.lowest[1], prior.highest[1]
-        )
+        ends = prior.mean[1] + np.array([-reach, reach])
+        prior.lowest[1], prior.highest[1] = ends.clip(prior.lowest[1], prior.highest[1])
         return prior
 
     def weather_shares(self, of_weather: np.ndarray) -> np.ndarray:
@@ -111,31 +100,32 @@ class Regression:
 
     def split(self, parameters: np.ndarray) -> list[np.ndarray]:
         """Exponents, false shares of currents, calm and weather coefficients, and nuisances."""
-        sizes = [self._spans, len(FALSE_CURRENT_SHARES), len(self.calm)]
+        sizes = [self._spans, len(terms.FALSE_CURRENT_SHARES), len(self.calm)]
         return np.split(parameters, np.cumsum([*sizes, len(self.weather_kw_per_kn)]))
 
     def curve_with(self, exponents: np.ndarray) -> CalmWater:
         if self.curve.is_from_trials:
             return self.curve
-        bends = self._span_shares(np.array(self.curve.knots_kn)) @ (exponents - CUBIC)
+        bends = self._span_shares(np.array(self.curve.knots_kn)) @ (exponents - terms.CUBIC)
         return self.curve.model_copy(update={"log_kw": (tuple(self.curve.log_kw[0] + bends),)})
 
     def linearised(self, parameters: np.ndarray, level: np.ndarray) -> Linearised:
         exponents, false_shares, of_calm, of_weather, of_nuisances = self.split(parameters)
-        calm, weather, nuisances = self._matrices
+        calm, weather, nuisances, currents = self._matrices
+        draft_m = self.conditions["draft_m"]
         curve = self.curve_with(exponents)
         factors = np.exp(calm @ of_calm + level)
         kw_per_kn = weather @ of_weather
 
         def at(speed_kn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            calm_kw = np.exp(curve.log_power(speed_kn, self.draft_m)) * factors
+            calm_kw = np.exp(curve.log_power(speed_kn, draft_m)) * factors
             return calm_kw, calm_kw + np.maximum(kw_per_kn * speed_kn, -MOST_HELP * calm_kw)
 
-        water_kn = np.maximum(self.ground_kn - self.currents_kn @ (1 - false_shares), 1.0)
+        water_kn = np.maximum(self.conditions["speed_kn"] - currents @ (1 - false_shares), 1.0)
         calm_kw, total_kw = at(water_kn)
         residuals = self.log_power - np.log(total_kw) - nuisances @ of_nuisances
         limit = _WILD_SIGMAS * robust_sd(residuals)
-        slopes = 1 + (curve.exponent(water_kn, self.draft_m) - 1) * calm_kw / total_kw
+        slopes = 1 + (curve.exponent(water_kn, draft_m) - 1) * calm_kw / total_kw
         lost_log_kn = residuals.clip(-limit, limit) / slopes
         undisturbed_kn = water_kn * np.exp(self.speed_share * lost_log_kn)
 
@@ -148,7 +138,7 @@ class Regression:
         jacobian = np.column_stack(
             [
                 by_spans,
-                self.currents_kn * (slopes / undisturbed_kn)[:, None],
+                currents * (slopes / undisturbed_kn)[:, None],
                 calm * calm_shares,
                 weather * (undisturbed_kn / total_kw)[:, None],
                 nuisances,
@@ -165,4 +155,5 @@ class Regression:
     def _matrices(self) -> list[np.ndarray]:
         nuisances = [column for column, _ in self.nuisances]
         groups = [*self.calm.values()], [*self.weather_kw_per_kn.values()], nuisances
-        return [np.reshape(group, (len(group), len(self.log_power))).T for group in groups]
+        columns = (np.reshape(group, (len(group), len(self.log_power))).T for group in groups)
+        return [*columns, currents_kn(self.conditions)]

@@ -74,8 +74,7 @@ def log_ratio(rows: pd.DataFrame) -> np.ndarray:
 
 def log_load(rows: pd.DataFrame, weather_share: np.ndarray) -> np.ndarray:
     """ln(power ÷ rpm³) at the usual rpm and draft in a calm. NaN unless the pitch is fixed."""
-    rpm = np.abs(values(rows, "shaft_speed_rpm"))
-    rpm = positive(rpm)
+    rpm = positive(np.abs(values(rows, "shaft_speed_rpm")))
     load = np.log(values(rows, "shaft_power_kw") / rpm**3)
     known = load[~np.isnan(load)]
     log_rpm = _about_median(rpm)
@@ -89,9 +88,8 @@ def log_load(rows: pd.DataFrame, weather_share: np.ndarray) -> np.ndarray:
 
 def log_sfoc(rows: pd.DataFrame, true_kw: np.ndarray) -> np.ndarray:
     """ln(MJ of fuel for a metered kWh) at the usual load."""
-    mj_per_kwh = values(rows, SPECIFIC_FUEL)
+    signal = np.log(positive(values(rows, SPECIFIC_FUEL)))
     terms = _about_median(true_kw)[:, None] ** [1, 2]
-    signal = np.log(positive(mj_per_kwh))
     return less_effects(signal, terms, *SFOC_EFFECTS)[0]
 
 

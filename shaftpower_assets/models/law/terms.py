@@ -14,7 +14,7 @@ Sources
 [3] The Beaufort scale's probable wave heights: http://sailingissues.com/beaufort.html
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,8 +51,8 @@ class Term:
 # Of speed in calm-water power, over the slow, usual and fast speeds: the cube [1], and more as
 # wave-making grows.
 EXPONENTS = (Prior(3.0, 0.4, 2.2, 4.5), Prior(3.2, 0.4, 2.7, 4.5), Prior(3.3, 0.4, 2.7, 5.5))
-EXPONENTS_CORRELATION = 0.5
 USUAL_EXPONENT = EXPONENTS[1]
+EXPONENTS_COVARIANCE = 0.5 * USUAL_EXPONENT.sd**2  # between any two of them
 CUBIC = 3.0  # outside the speeds that the ship has sailed
 
 # How much of each kind of gap between ground speed and speed through water is no real current.
@@ -70,7 +70,7 @@ _YARDSTICK_AREA_M2 = 700.0
 _YARDSTICK_BEAM_M = 27.4
 _YARDSTICK_BOW_M = 40.0
 _WIND_COEFFICIENT = 0.8
-_PROPULSIVE_EFFICIENCY = 0.7
+_KW_PER_KN_PER_N = physics.KNOT_MS / 0.7 / 1000  # at a propulsive efficiency of 0.7
 
 # A ship rides over higher seas than this, and such a height is often a typing error.
 HIGHEST_SEA_M = 7.0
@@ -202,10 +202,16 @@ WEATHER_TERMS = {
 TERMS = CALM_TERMS | WEATHER_TERMS
 
 
-def weather_kw_per_kn(term: Term, conditions: Conditions, kw_per_kn3: float) -> np.ndarray:
-    """A weather term's resistance at a coefficient of one, as shaft power for each knot.
+def weather_kw_per_kn(
+    names: Container[str], conditions: Conditions, kw_per_kn3: float
+) -> dict[str, np.ndarray]:
+    """These weather terms' resistances at a coefficient of one, as shaft power for each knot.
 
     `kw_per_kn3` is the ship's usual power over its speed cubed, which stands for its size.
     """
-    size = (kw_per_kn3 / _YARDSTICK_KW_PER_KN3) ** term.size_exponent
-    return size * term.shape(conditions) * physics.KNOT_MS / _PROPULSIVE_EFFICIENCY / 1000
+    size = kw_per_kn3 / _YARDSTICK_KW_PER_KN3
+    return {
+        name: size**term.size_exponent * term.shape(conditions) * _KW_PER_KN_PER_N
+        for name, term in WEATHER_TERMS.items()
+        if name in names
+    }

@@ -40,9 +40,6 @@ class TrainingRows:
         """Of each period."""
         return np.flatnonzero(np.diff(self.period_of_row, prepend=-1))
 
-    def period_means(self, by_row: np.ndarray) -> np.ndarray:
-        return np.bincount(self.period_of_row, by_row) / np.bincount(self.period_of_row)
-
     @property
     def true_rows(self) -> pd.DataFrame:
         """The rows, with the power meter's known error taken out."""

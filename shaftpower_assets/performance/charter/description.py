@@ -137,12 +137,11 @@ class CharteringTable(OneTable):
 def tabulate_chartering(results: VesselResults) -> CharteringTable:
     force = _good_weather_force(results)
     law = results.current_law
-    mcr_kw = results.settings.ship.mcr_kw
     # The table states its conditions, so those that a leg leaves open add no uncertainty.
     uncertainty = PlanUncertainty(lasting_share=results.consumption.uncertainty.lasting_share)
     consumption = results.consumption.model_copy(update={"uncertainty": uncertainty})
     drafts_m = consumption.drafts_m or {"any": np.nan}
-    limit_kw = mcr_kw or consumption.highest_kw
+    limit_kw = results.settings.ship.mcr_kw or consumption.highest_kw
     at_limit = steady_rows(np.nan, list(drafts_m.values()), force)
     tops_kn = law.speed_kn(at_limit, np.full(len(at_limit), limit_kw)).clip(max=_FASTEST_KN)
     # From a little under the slowest, since the question is what slowing down would save.
@@ -164,7 +163,7 @@ def tabulate_chartering(results: VesselResults) -> CharteringTable:
     usual_weather_kw = law.power_kw(rows.drop(columns="wind_speed_ms"))
     cells = cells.assign(
         predicted_kw=plan["predicted_kw"],
-        load_pct=100 * plan["predicted_kw"] / (mcr_kw or np.nan),
+        load_pct=100 * plan["predicted_kw"] / (results.settings.ship.mcr_kw or np.nan),
         fuel_t_per_day=a_day["fuel_t"],
         low_t_per_day=a_day["low_fuel_t"],
         high_t_per_day=a_day["high_fuel_t"],

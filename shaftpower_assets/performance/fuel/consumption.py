@@ -12,13 +12,7 @@ from shaftpower_assets.fuels import UNKNOWN_GRADE, USUAL_ENERGY_MJ_PER_KG
 from shaftpower_assets.messages import Message, say
 from shaftpower_assets.models.evaluation.intervals import COVERAGE
 from shaftpower_assets.models.law.power_law import PowerLaw
-from shaftpower_assets.performance.fuel.sfoc import (
-    SfocCurve,
-    delivered_kw,
-    fit_sfoc,
-    latest,
-    metered_runs,
-)
+from shaftpower_assets.performance.fuel.sfoc import SfocCurve, delivered_kw, fit_sfoc, latest
 from shaftpower_assets.settings.ship import Particulars
 from shaftpower_assets.settings.vessel import VesselSettings
 
@@ -134,16 +128,15 @@ class Consumption(BaseModel, frozen=True):
 
 def find_consumption(results: "VesselResults") -> Consumption:
     fuel, burnt = results.settings.fuel, results.burnt
-    law = results.law
     table = results.table
     grade = fuel.grade(_usual_grade(burnt))
     mj_per_kg = grade.energy_mj_per_kg or USUAL_ENERGY_MJ_PER_KG
-    curve = measured = fit_sfoc(metered_runs(results))
+    curve = measured = fit_sfoc(results.runs)
     if measured is None and fuel.sfoc_g_per_kwh:
         # The same rule by which power is derived from fuel.
         untyped = mj_per_kg if grade.is_oil else USUAL_ENERGY_MJ_PER_KG
         mj_per_kwh = fuel.sfoc_g_per_kwh / 1000 * (fuel.grade().energy_mj_per_kg or untyped)
-        if law and results.operations.has_fuel_but_no_power:
+        if results.law and results.operations.has_fuel_but_no_power:
             # A step may be the engine's or the fuel's, so tonnes are what the ship now reports.
             mj_per_kwh *= np.exp(results.current_law.states.meter.values[-1])
         curve = SfocCurve(power_kw=(0,), mj_per_kwh=(mj_per_kwh,), usual_kw=0)
@@ -158,7 +151,7 @@ def find_consumption(results: "VesselResults") -> Consumption:
         auxiliary_t_per_day=auxiliary,
         drafts_m=_drafts_m(results),
         highest_kw=np.quantile(delivered_kw(results, table), 0.995) if len(table) else 0,
-        uncertainty=PlanUncertainty.of(law, table, results.held_out),
+        uncertainty=PlanUncertainty.of(results.law, table, results.held_out),
     )
 
 

@@ -78,8 +78,8 @@ class FuelUse:
 
 def assess_fuel(results: VesselResults) -> FuelUse:
     consumption = results.consumption
-    runs = sfoc.metered_runs(results)
-    runs["sfoc_g_per_kwh"] = 1e6 * runs["fuel_t"] / (runs[POWER] * runs["steaming_h"])
+    runs = results.runs
+    runs = runs.assign(sfoc_g_per_kwh=1e6 * runs["fuel_t"] / (runs[POWER] * runs["steaming_h"]))
     verdict = judge_engine(results, runs["sfoc_g_per_kwh"])
     engine = {"advice": verdict.advice, "reason": str(verdict.reason)} | verdict.reason.values
     series = SFOC.arranged(None)

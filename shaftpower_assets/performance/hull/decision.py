@@ -51,7 +51,6 @@ class CleaningCase:
         """Bayesian linear regression on the ship's and its sisters' past cleanings."""
         law = track.law
         today = track.judged[-1]
-        cost_per_t = track.cost_per_t
         past: list[tuple[float, float, float]] = []
         for ship in (law.states, *law.sisters):
             past += _cleanings(ship.hull, reference.level - sisters_offset(law.states, ship))
@@ -63,7 +62,7 @@ class CleaningCase:
         due = law.history.day_of(settings.next_dry_dock) if settings.next_dry_dock else due
 
         def tonnes(cost: float | None, usual_t: float) -> float:
-            return cost / cost_per_t if cost and cost_per_t else usual_t
+            return cost / track.cost_per_t if cost and track.cost_per_t else usual_t
 
         return cls(
             gain_means=covariance @ (weighted @ gains + _GAIN_MEANS / _GAIN_SDS**2),

@@ -44,13 +44,12 @@ class Quantity(NamedTuple):
 @Section("cost", "Voyage cost", "Decisions", 20, rests_on_model=True)
 def voyage_cost_part(results: VesselResults, cost: VoyageCost) -> Part:
     lines = cost.lines.assign(days=cost.lines["compared_h"] / 24)
-    currency = results.settings.fuel.currency
     fuel = Quantity("costed_fuel_t", "t fuel", 1)
     quantities = [
         fuel if lines[fuel.name].count() else Quantity("compared_energy_mwh", "MWh", 1),
         Quantity("days", "Days", 1),
         Quantity("engine_co2_t", "t CO₂", 0),
-        Quantity("cost", currency, 0),
+        Quantity("cost", results.settings.fuel.currency, 0),
     ]
     excess = {row["voyage"]: row for row in cost.excess.to_dict("records")}
     findings = {voyage: _cost_finding(row) for voyage, row in excess.items()}
@@ -59,7 +58,7 @@ def voyage_cost_part(results: VesselResults, cost: VoyageCost) -> Part:
     shown |= {"lines": set(lines["line"]), "lacks": lacks}
     latest = next(excess[one.name] for one in results.intake.voyages[::-1] if one.name in excess)
     name = next(name for name in _EXCESS if pd.notna(latest[name]))
-    figure = say(f"trade.{name}", amount=latest[name], currency=currency)
+    figure = say(f"trade.{name}", amount=latest[name], currency=results.settings.fuel.currency)
     card = Card("Latest voyage", figure, findings[latest["voyage"]])
     return Part(card.text, shown=shown, cards=[card])
 

@@ -25,10 +25,9 @@ OPPOSED_FROM_DEG = 125  # RMS; directions that have nothing to do with each othe
 
 @Section("weather", "Weather", "The evidence", 130)
 def weather_part(results: VesselResults) -> Part:
-    weather = results.intake.weather
-    if not weather.has_grids:
+    if not results.intake.weather.has_grids:
         return Part(say("page.no_grids"))
-    if not weather.voyages:
+    if not results.intake.weather.voyages:
         return Part(say("page.no_positions"))
     sources = results.weather.sources
     shares = _shares(sources)
