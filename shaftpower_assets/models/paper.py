@@ -124,7 +124,7 @@ def _fit(
     # These rows set the interval's width, so they cannot also test it.
     held_out = later[["time", "voyage", "period_h", POWER]].reset_index(drop=True)
     held_out = held_out.assign(predicted_kw=later_kw, low_kw=np.nan, high_kw=np.nan)
-    model = model.calibrated(later[POWER].to_numpy(), later_kw).zeroed_on(table)
+    model = model.calibrated(later, later_kw).zeroed_on(table)
     return Fit(model, pd.DataFrame(metrics), searched, held_out)
 
 

@@ -17,7 +17,6 @@ from shaftpower_assets.models.evaluation.envelope import Envelope
 from shaftpower_assets.models.law import shapley
 from shaftpower_assets.models.law.power_law import ByPredictor, PowerLaw
 from shaftpower_assets.models.meter_forecast import ReadingLine, Regressors
-from shaftpower_assets.settings.analysis import Method
 
 _METADATA_FILE = "model.json"
 
@@ -50,9 +49,10 @@ class PowerModel:
         envelope = Envelope.of(training, names)
         return cls(ModelMetadata(family=family, predictors=names, envelope=envelope), trees)
 
-    def calibrated(self, measured_kw: np.ndarray, predicted_kw: np.ndarray) -> Self:
+    def calibrated(self, held_out: pd.DataFrame, predicted_kw: np.ndarray) -> Self:
         """This model with intervals that fit its errors on held-out rows."""
-        errors = (measured_kw - predicted_kw) / intervals.forest_spread_kw(predicted_kw)
+        spread_kw = intervals.spread_kw(predicted_kw, self.law, held_out)
+        errors = (values(held_out, "shaft_power_kw") - predicted_kw) / spread_kw
         return self._with(interval=intervals.Interval.from_errors(errors))
 
     def zeroed_on(self, table: pd.DataFrame) -> Self:
@@ -70,10 +70,6 @@ class PowerModel:
     @property
     def law(self) -> PowerLaw | None:
         return self.metadata.law
-
-    @property
-    def method(self) -> Method:
-        return "paper" if self.metadata.law is None else "standard"
 
     @property
     def family(self) -> str:
@@ -110,16 +106,9 @@ class PowerModel:
     def predict_interval(self, table: pd.DataFrame, threads: int = 1) -> pd.DataFrame:
         """`predicted_kw`, its 90% interval `low_kw` to `high_kw`, and `in_range`."""
         predicted_kw = self.predict(table, threads)
-        if self.metadata.interval is None:
-            low_kw = high_kw = np.full(len(table), np.nan)
-        elif self.law:
-            known = self.law, table, predicted_kw
-            low_kw, high_kw = self.metadata.interval.around(
-                predicted_kw, intervals.law_spread_kw(*known), intervals.slope_margin_kw(*known)
-            )
-        else:
-            spread_kw = intervals.forest_spread_kw(predicted_kw)
-            low_kw, high_kw = self.metadata.interval.around(predicted_kw, spread_kw)
+        low_kw = high_kw = np.full(len(table), np.nan)
+        if interval := self.metadata.interval:
+            low_kw, high_kw = interval.around(predicted_kw, self.law, table)
         columns = {
             "predicted_kw": predicted_kw,
             "low_kw": low_kw,

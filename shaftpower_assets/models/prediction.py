@@ -58,7 +58,7 @@ def predict_rows(model: PowerModel, rows: pd.DataFrame, threads: int = 1) -> pd.
 def _allowing_for_draft(model: PowerModel, table: pd.DataFrame, threads: int) -> pd.DataFrame:
     """Where the draft is missing, the interval spans all the drafts that the ship has sailed at."""
     result = model.predict_interval(table, threads)
-    draft = "draft_m" if model.method == "standard" else "AvgDraft"
+    draft = "draft_m" if model.law else "AvgDraft"
     unknown = table[np.isnan(values(table, draft))]
     for draft_m in model.metadata.envelope.ranges.get(draft, ()):
         at_end = model.predict_interval(unknown.assign(**{draft: draft_m}), threads)

@@ -13,7 +13,6 @@ from shaftpower_assets.intake.inventory import Event, TrialPoint
 from shaftpower_assets.models.evaluation import baselines, forward, splits
 from shaftpower_assets.models.evaluation.envelope import Envelope
 from shaftpower_assets.models.evaluation.forward import Fold
-from shaftpower_assets.models.evaluation.intervals import slope_margin_kw
 from shaftpower_assets.models.evaluation.scores import coverage_pct, rmse, score_row
 from shaftpower_assets.models.fit import Fit
 from shaftpower_assets.models.law.fitting import fit_ship_law, with_sea_margin
@@ -54,22 +53,21 @@ def run_forward(
     """
     table = table.sort_values("time", kind="stable", ignore_index=True)
     tests, split = splits.forward_tests(table)
-    record = record_of(table, events, cuts=[test["time"].iloc[0] for test in tests])
+    record = record_of(table, events, trials, cuts=[test["time"].iloc[0] for test in tests])
     kin = [
         record_of(*sister)
         for _, sister in sorted(sisters.items())
         if splits.driven(sister[0]).any()
     ]
     with one_blas_thread():
-        law, kin = fit_ship_law(record, kin, trials)
+        law, kin = fit_ship_law(record, kin)
         record = replace(record, states=law.states, reversed_directions=law.reversed_directions)
         table = replace(record, rows=table).true_rows
         law = with_sea_margin(law, table).centred_on(table)
         tests = [table.loc[test.index] for test in tests]
-        folds = forward.forward_folds(tests, record, kin, trials, seed, threads)
+        folds = forward.forward_folds(tests, [record, *kin], seed, threads)
         weights = weighing.weights_from(forward.tree_errors(folds))
-        line = None
-        trees = None
+        line = trees = None
         if record.has_hull:
             line, residuals = forward.fit_reading(law, record)
             trees = residuals.fit(weights, seed)
@@ -86,12 +84,15 @@ def run_forward(
 
 
 def record_of(
-    table: pd.DataFrame, events: Sequence[Event] | None, cuts: Sequence[pd.Timestamp] = ()
+    table: pd.DataFrame,
+    events: Sequence[Event] | None,
+    trials: Sequence[TrialPoint] = (),
+    cuts: Sequence[pd.Timestamp] = (),
 ) -> TrainingRows:
     """Either method's engineered rows as they are fitted: in blocks, none over a cut."""
     rows = table[splits.driven(table)].sort_values("time", kind="stable")
     history = History.of(rows, events or ())
-    return TrainingRows(splits.averaged(rows, cuts), history, has_hull=events is not None)
+    return TrainingRows(splits.averaged(rows, cuts), history, events is not None, trials)
 
 
 def _hull_predictors(law: PowerLaw, table: pd.DataFrame) -> list[str]:
@@ -157,7 +158,6 @@ def _held_out(fold: Fold, before: Sequence[Fold]) -> pd.DataFrame:
     # With nothing earlier to calibrate on, there is no honest interval to test.
     low_kw = high_kw = np.full(len(fold.test), np.nan)
     if before:
-        slope_kw = slope_margin_kw(fold.law, fold.test, fold.law_kw)
-        low_kw, high_kw = forward.calibrate(before).around(fold.law_kw, fold.spread_kw, slope_kw)
+        low_kw, high_kw = forward.calibrate(before).around(fold.law_kw, fold.law, fold.test)
     rows = fold.test[["time", "voyage", "period_h", "shaft_power_kw"]]
     return rows.assign(predicted_kw=fold.law_kw, low_kw=low_kw, high_kw=high_kw)

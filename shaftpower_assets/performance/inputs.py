@@ -85,11 +85,9 @@ class VesselResults:
 
         if not driven(self.table).any():
             raise NotEnoughData(say("hull.no_rows"))
-        record = record_of(self.table, self.intake.events)
+        record = record_of(self.table, self.intake.events, self.intake.trials)
         with one_blas_thread():
-            if self.law:
-                return updated_law(self.law, record)
-            return fit_ship_law(record, trials=self.intake.trials)[0]
+            return updated_law(self.law, record) if self.law else fit_ship_law(record)[0]
 
     @property
     def current_model(self) -> PowerModel | None:

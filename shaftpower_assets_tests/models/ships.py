@@ -26,7 +26,7 @@ def model_of(rows, events=(), sisters=None):
 
 
 def law_of(rows, events=(), trials=()):
-    return fit_ship_law(standard.record_of(engineered(rows), events), trials=trials)[0]
+    return fit_ship_law(standard.record_of(engineered(rows), events, trials))[0]
 
 
 def power_at(law, **conditions):

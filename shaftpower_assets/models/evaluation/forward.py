@@ -8,9 +8,8 @@ import pandas as pd
 
 from shaftpower_assets.attribution.parallel import thread_map
 from shaftpower_assets.features.derived import values
-from shaftpower_assets.intake.inventory import TrialPoint
 from shaftpower_assets.models.evaluation import splits
-from shaftpower_assets.models.evaluation.intervals import Interval, law_spread_kw
+from shaftpower_assets.models.evaluation.intervals import Interval, spread_kw
 from shaftpower_assets.models.law.estimation import first_states
 from shaftpower_assets.models.law.fitting import fit_law
 from shaftpower_assets.models.law.power_law import PowerLaw
@@ -44,24 +43,22 @@ class Fold:
 
 
 def forward_folds(
-    tests: Sequence[pd.DataFrame],
-    record: TrainingRows,
-    sisters: Sequence[TrainingRows],
-    trials: Sequence[TrialPoint],
-    seed: int,
-    threads: int,
+    tests: Sequence[pd.DataFrame], ships: Sequence[TrainingRows], seed: int, threads: int
 ) -> list[Fold]:
-    """A fold for each of `tests`, whose power has the meter's steps taken out."""
-    records = [replace(each, rows=each.true_rows) for each in (record, *sisters)]
+    """A fold for each of `tests`, whose power has the meter's steps taken out.
+
+    `ships` has the ship's own record, and then any sisters'.
+    """
+    records = [replace(each, rows=each.true_rows) for each in ships]
 
     def fold(place: int) -> Fold:
         test = tests[place]
         pasts = (replace(each, rows=splits.earlier(each.rows, test)) for each in records)
         own, *kin = (replace(past, states=first_states(past)) for past in pasts if len(past.rows))
-        law = fit_law(own, kin, trials)
+        law = fit_law(own, kin)
         law_kw = law.power_kw(test)
-        result = Fold(test, law, law_kw, law_spread_kw(law, test, law_kw))
-        if not record.has_hull:
+        result = Fold(test, law, law_kw, spread_kw(law_kw, law, test))
+        if not own.has_hull:
             return result
         line, residuals = fit_reading(law, own)
         unseen = Regressors.of(law, test)

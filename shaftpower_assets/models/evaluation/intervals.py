@@ -28,27 +28,24 @@ class Interval(BaseModel, frozen=True):
         allowance = np.sqrt(1 + 1 / folds**2) if folds else 1
         return cls(scale=allowance * np.quantile(np.abs(errors), COVERAGE, method="higher"))
 
-    def around(
-        self, predicted_kw: np.ndarray, spread_kw: np.ndarray, more_kw: np.ndarray | float = 0
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The low and high ends. `more_kw` is the half-width of a further, independent doubt."""
-        half_width_kw = np.hypot(self.scale * spread_kw, more_kw)
-        low_kw = np.maximum(predicted_kw - half_width_kw, np.minimum(predicted_kw, 0))
-        return low_kw, predicted_kw + half_width_kw
+    def around(self, power_kw: np.ndarray, law: PowerLaw | None, table: pd.DataFrame) -> np.ndarray:
+        """The low and high ends. Doubt about the exponent widens them away from the usual speed."""
+        slope = Z_90 * law.slope.sd * np.log(_speed_ratio(law, table)) if law else 0
+        half_width_kw = np.hypot(self.scale * spread_kw(power_kw, law, table), slope * power_kw)
+        low_kw = np.maximum(power_kw - half_width_kw, np.minimum(power_kw, 0))
+        return np.array([low_kw, power_kw + half_width_kw])
 
 
-def forest_spread_kw(predicted_kw: np.ndarray) -> np.ndarray:
-    """Errors in kW are larger at high power, and errors in percent are larger at low power."""
-    return np.sqrt(np.maximum(predicted_kw, 1))
+def spread_kw(power_kw: np.ndarray, law: PowerLaw | None, table: pd.DataFrame) -> np.ndarray:
+    """The expected error of each row's predicted power, up to a common factor.
+
+    The physics model's errors in percent are larger in bad weather and at low speeds, as in its
+    fit. Trees err more in kW at high power, and more in percent at low power.
+    """
+    if law is None:
+        return np.sqrt(np.maximum(power_kw, 1))
+    return power_kw * noise_scales(_speed_ratio(law, table), law.weather_share(table)) + 1e-9
 
 
-def law_spread_kw(law: PowerLaw, table: pd.DataFrame, predicted_kw: np.ndarray) -> np.ndarray:
-    """Errors in percent are larger in bad weather and at low speeds, as in the fit."""
-    speed_ratio = np.maximum(values(table, "speed_kn") / law.usual.values["speed_kn"], 0.4)
-    return predicted_kw * noise_scales(speed_ratio, law.weather_share(table)) + 1e-9
-
-
-def slope_margin_kw(law: PowerLaw, table: pd.DataFrame, predicted_kw: np.ndarray) -> np.ndarray:
-    """The half-width that doubt about the exponent adds, away from the usual speed."""
-    speed_ratio = np.maximum(values(table, "speed_kn") / law.usual.values["speed_kn"], 0.4)
-    return predicted_kw * Z_90 * law.slope.sd * np.log(speed_ratio)
+def _speed_ratio(law: PowerLaw, table: pd.DataFrame) -> np.ndarray:
+    return np.maximum(values(table, "speed_kn") / law.usual.values["speed_kn"], 0.4)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.features.derived import values
-from shaftpower_assets.intake.inventory import TrialPoint
 from shaftpower_assets.models.law.conditions import Usual, true_current_kn
 from shaftpower_assets.models.law.directions import reversed_directions
 from shaftpower_assets.models.law.estimation import estimate_states, first_states
@@ -29,26 +28,24 @@ _MOST_FROM_WILD_ROWS = 0.03
 
 
 def fit_ship_law(
-    record: TrainingRows, sisters: Sequence[TrainingRows] = (), trials: Sequence[TrialPoint] = ()
+    record: TrainingRows, sisters: Sequence[TrainingRows] = ()
 ) -> tuple[PowerLaw, list[TrainingRows]]:
     """The model that allows for the record's faults; and the sisters' records with theirs marked.
 
     The first fit shows the finer steps and any reversed direction. If it does, a second follows.
     """
     first, *sisters = (replace(each, states=first_states(each)) for each in (record, *sisters))
-    law = fit_law(first, sisters, trials)
+    law = fit_law(first, sisters)
     backwards = reversed_directions(first, law)
     if backwards or len(law.states.step_days) > len(first.states.step_days):
         marked = replace(record, states=law.states, reversed_directions=backwards)
-        law = fit_law(marked, sisters, trials)
+        law = fit_law(marked, sisters)
     theirs = (estimate_states(s, _for_record(law, s)) for s in sisters)
     stored = tuple(states.model_copy(update={"hull_covariance": ()}) for states in theirs)
     return law.model_copy(update={"sisters": stored}), sisters
 
 
-def fit_law(
-    record: TrainingRows, sisters: Sequence[TrainingRows] = (), trials: Sequence[TrialPoint] = ()
-) -> PowerLaw:
+def fit_law(record: TrainingRows, sisters: Sequence[TrainingRows] = ()) -> PowerLaw:
     """The model that best fits the rows and the priors. Sisters share all of it but the states."""
     records = [record, *sisters]
     rows, *kin = (
@@ -59,7 +56,7 @@ def fit_law(
     # All the ships' days on one rising axis, far apart.
     days = np.concatenate([each.days + 1e5 * place for place, each in enumerate(records)])
     usual = Usual.of(rows)
-    regression = regression_for(pooled, days, usual, trials, record.reversed_directions)
+    regression = regression_for(pooled, days, usual, record)
     weights = independence(pooled)
     solution = solve(regression.linearised, weights, regression.prior, records)
     slope = regression.slope(solution.parameters, solution.covariance)

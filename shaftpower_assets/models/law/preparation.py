@@ -1,17 +1,15 @@
 """From a ship's rows to the regression that is fitted: its terms, its priors and its nuisances."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from shaftpower_assets.features.derived import values
-from shaftpower_assets.intake.inventory import TrialPoint
 from shaftpower_assets.models.law import terms
 from shaftpower_assets.models.law.calm_water import CalmWater, spans
 from shaftpower_assets.models.law.conditions import Usual
 from shaftpower_assets.models.law.engine_orders import measured_exponent, order_changes
-from shaftpower_assets.models.law.regression import Regression
+from shaftpower_assets.models.law.regression import MeasuredExponent, Regression
+from shaftpower_assets.models.law.training_rows import TrainingRows
 
 _WHOLE_DAY_H = 22.5
 # A report of part of a day may hold pilotage, and two speeds take more power than their mean.
@@ -26,16 +24,12 @@ _USUAL_SPEED_SHARE = 0.7
 
 
 def regression_for(
-    rows: pd.DataFrame,
-    days: np.ndarray,
-    usual: Usual,
-    trials: Sequence[TrialPoint],
-    reversed_directions: Sequence[str],
+    rows: pd.DataFrame, days: np.ndarray, usual: Usual, own: TrainingRows
 ) -> Regression:
-    """`days` rise with the rows."""
-    conditions = usual.conditions(rows, without=reversed_directions)
+    """`rows` are the ship's `own` and then any sisters', and `days` rise with them."""
+    conditions = usual.conditions(rows, without=own.reversed_directions)
     water_kn = np.maximum(conditions["speed_kn"] - conditions["current_along_kn"], 1.0)
-    curve = CalmWater.of_trials(trials) if trials else CalmWater.cubic(usual, water_kn)
+    curve = CalmWater.of_trials(own.trials) if own.trials else CalmWater.cubic(usual, water_kn)
     conditions["water_speed_kn"] = water_kn
     conditions["draft_ratio"] = curve.draft_ratio(conditions["draft_m"])
     # Where the ship reports the wind and no waves, the wind stands for the sea that it raises.
@@ -63,6 +57,7 @@ def regression_for(
     lasting = [_around(days, np.log1p(weather_share), of) for of in (_DAY_BEFORE, _DAYS_AROUND)]
     lasting.append(_around(days, shallows, _DAYS_AROUND))
     nuisances += [(column, _NEIGHBOURS) for column in lasting]
+    changes = order_changes(rows, days, weather_share, shallows)
     return Regression(
         usual=usual,
         curve=curve,
@@ -74,7 +69,7 @@ def regression_for(
         roughness=np.abs(weather_share) + 2 * shallows + 4 * drafts + np.sqrt(short),
         speed_share=_speed_share(days, hours, np.log(water_kn), log_power),
         shows_slope=(short == 0) & ~is_between_orders,
-        orders=None if trials else _orders(rows, days, curve, weather_share, shallows),
+        orders=None if own.trials else _orders(curve, *changes),
     )
 
 
@@ -128,15 +123,8 @@ def _speed_share(
     return float(np.average([seen.clip(0, 1.1), _USUAL_SPEED_SHARE], weights=[len(moves), 3]))
 
 
-def _orders(
-    rows: pd.DataFrame,
-    days: np.ndarray,
-    curve: CalmWater,
-    weather: np.ndarray,
-    shallows: np.ndarray,
-) -> tuple[np.ndarray, float, float] | None:
-    """From changes of engine order: weights for the spans, and their mean exponent with its sd."""
-    before, after = order_changes(rows, days, weather, shallows)
+def _orders(curve: CalmWater, before: np.ndarray, after: np.ndarray) -> MeasuredExponent | None:
+    """From changes of engine order, with the weather's share and the shallows' beside each."""
     log_power, log_speed, _, more_shallows = (after - before).T
     measured = measured_exponent(log_power - more_shallows, log_speed)
     if measured is None:

@@ -25,6 +25,8 @@ from shaftpower_assets.models.law.terms import USUAL_EXPONENT, Conditions, Prior
 # How well the share of a residual that falls on speed is known.
 SPEED_SHARE_SD = 0.3
 _WILD_SIGMAS = 4
+# Weights for the spans of speed, and their mean exponent with its sd.
+MeasuredExponent = tuple[np.ndarray, float, float]
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,7 @@ class Regression:
     speed_share: float  # of a residual: 0 if the ship holds its speed, 1 if its power
     # A report of part of a day is often of two speeds, so it says nothing of the slope.
     shows_slope: np.ndarray
-    # From changes of engine order: weights for the spans, and their mean exponent with its sd.
-    orders: tuple[np.ndarray, float, float] | None
+    orders: MeasuredExponent | None  # from changes of engine order
 
     @property
     def _spans(self) -> int:

@@ -1,11 +1,13 @@
 """One ship's rows, as the physics model is fitted to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from shaftpower_assets.intake.inventory import TrialPoint
 from shaftpower_assets.models.law.history import History
 from shaftpower_assets.models.law.level import States
 
@@ -20,6 +22,7 @@ class TrainingRows:
     rows: pd.DataFrame
     history: History
     has_hull: bool = True  # one voyage is too short to show a hull's changes
+    trials: Sequence[TrialPoint] = ()
     states: States = field(default_factory=States)
     reversed_directions: tuple[str, ...] = ()
 

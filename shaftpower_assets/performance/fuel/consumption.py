@@ -19,8 +19,6 @@ from shaftpower_assets.settings.vessel import VesselSettings
 if TYPE_CHECKING:
     from shaftpower_assets.performance.inputs import VesselResults
 
-_DAY = pd.Timedelta(days=1)
-_FORTNIGHT = pd.Timedelta(days=14)
 _FEWEST_SPANS = 8
 _MOST_ROWS = 5000
 
@@ -59,16 +57,16 @@ class PlanUncertainty(BaseModel, frozen=True):
         }
         errors_kwh = pd.DataFrame(errors_kw).mul(rows["period_h"], axis=0)
 
-        def scales(span: pd.Timedelta) -> pd.Series | None:
-            sums = errors_kwh.groupby((rows["time"] - rows["time"].min()) // span).sum()
+        def scales(days: int) -> pd.Series | None:
+            sums = errors_kwh.groupby((rows["time"] - rows["time"].min()).dt.days // days).sum()
             sums = sums[sums["margin"] > sums["margin"].median() / 2]
             shares = sums.abs().div(sums["margin"], axis=0)
             return shares.quantile(COVERAGE) if len(sums) >= _FEWEST_SPANS else None
 
-        if (day := scales(_DAY)) is None:
+        if (day := scales(days=1)) is None:
             return cls()
         found = {"scale_given_wind": day["given_wind"], "scale_without_wind": day["without_wind"]}
-        if (fortnight := scales(_FORTNIGHT)) is not None:
+        if (fortnight := scales(days=14)) is not None:
             found["lasting_share"] = min(1, fortnight["given_wind"] / max(day["given_wind"], 1e-9))
         return cls(**found)
 

@@ -30,14 +30,13 @@ _NOTABLE_METER_ERROR = 0.06
 def assess_hull(results: VesselResults, eu: EuEmissions | Unavailable) -> HullCondition:
     """The hull's condition, from the same level that ranks, plans and predictions use."""
     intake = results.intake
-    law = None
-    track = None
+    law = track = None
     try:
         # No advice rests on a refused log of events.
         if logs := [r.file for r in (*intake.refusals, *intake.shared_refusals) if r.is_event_log]:
             raise NotEnoughData(say("hull.events_unread", file=logs[0]))
         law = results.current_law
-        record = replace(record_of(results.table, intake.events), states=law.states)
+        record = record_of(results.table, intake.events)
         carbon_cost_per_t = 0 if isinstance(eu, Unavailable) else eu.engine_cost_per_t
         judged = HullTrack(law, record, results.main_engine_fuel, carbon_cost_per_t)
         hull = _judged(judged, results)

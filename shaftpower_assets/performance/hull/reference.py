@@ -71,8 +71,7 @@ def find_reference(track: HullTrack, settings: Hull) -> Reference:
     judged = track.judged
     history = track.law.history
     states = track.law.states
-    start = settings.reference_start
-    end = settings.reference_end
+    start, end = settings.reference_start, settings.reference_end
     trials = of_trials(track)
     days = judged[judged >= history.day_of(start)] if start else judged
     if end:

@@ -24,7 +24,7 @@ class HullTrack:
     """Days are days on record. A loss is a rise in ln(calm-water power)."""
 
     law: PowerLaw
-    record: TrainingRows  # with the model's states
+    record: TrainingRows
     fuel: Fuel  # the main engine's
     carbon_cost_per_t: float = 0.0
 
@@ -34,9 +34,9 @@ class HullTrack:
 
         Without an SFOC the fuel is at a usual one, which serves to decide and is never shown.
         """
-        rows = self.record.true_rows
-        hours = values(self.record.rows, "period_h")
-        power_kw = values(rows, "shaft_power_kw")
+        rows = self.record.rows
+        hours = values(rows, "period_h")
+        power_kw = self.law.true_power_kw(rows)
         by_row = {
             "day": self.record.days,
             "hours": hours,

@@ -95,7 +95,7 @@ def accuracy_part(results: VesselResults, gallery: Gallery) -> Part:
     sample = tables["held_out_sample.csv"] = sampled(results.held_out)
     rows = sample[["shaft_power_kw", "predicted_kw"]]
     gallery.add("predicted_against_measured", predicted_against_measured, rows=rows)
-    is_standard = results.model.method == "standard"
+    is_standard = results.law is not None
     shown = {
         "score": {name: value for name, value in score.items() if pd.notna(value)},
         "tested_voyages": results.held_out["voyage"].nunique(),

@@ -4,7 +4,7 @@ import pytest
 
 from shaftpower_assets.features import physics
 from shaftpower_assets.features.derived import add_features
-from shaftpower_assets.models.law.terms import TERMS, weather_kw_per_kn
+from shaftpower_assets.models.law.terms import weather_kw_per_kn
 from shaftpower_assets_tests.models.ships import (
     cubic,
     engineered,
@@ -39,7 +39,7 @@ def test_speed_at_a_power_undoes_power_at_a_speed():
 def test_the_prior_for_waves_grows_with_the_ship_as_stawave_does():
     """A ship twice as long and wide has four times the wetted area, and so of calm-water power."""
     sea = {"wave_height_m": 2, "wave_off_bow_deg": 0}
-    small, large = (weather_kw_per_kn(TERMS["head_waves"], sea, size) for size in (1, 4))
+    small, large = (weather_kw_per_kn(["head_waves"], sea, size)["head_waves"] for size in (1, 4))
     expected = physics.wave_resistance_n(2, 60, 80) / physics.wave_resistance_n(2, 30, 40)
     assert large / small == pytest.approx(expected)
 
