@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shaftpower_assets.attribution.ranks import factor_terms
-from shaftpower_assets.columns import POWER, WHOLE_RECORD
+from shaftpower_assets.columns import WHOLE_RECORD
 from shaftpower_assets.errors import NotEnoughData, Unavailable
 from shaftpower_assets.features.derived import Columns, values
 from shaftpower_assets.intake.arrays import filled
@@ -136,10 +136,8 @@ def _sailing(results: VesselResults) -> pd.DataFrame:
 
 def _t_per_kwh(results: VesselResults) -> pd.Series | float:
     """The main engine's SFOC in each month with fuel and measured power; else the usual one."""
-    periods = results.operations.periods
-    gain = results.law.meter_gain(periods) if results.law else 1
-    amounts = periods[["fuel_t"]].assign(kwh=periods[POWER] * periods["steaming_h"] / gain)
-    if (metered := amounts[(amounts > 0).all(axis=1)]).empty:
+    if (runs := results.runs).empty:
         return (results.settings.fuel.sfoc_g_per_kwh or np.nan) / 1e6
-    sums = metered.groupby(ordinals(periods["time"][metered.index], "M")).sum()
+    amounts = runs[["fuel_t"]].assign(kwh=runs["true_kw"] * runs["steaming_h"])
+    sums = amounts.groupby(ordinals(runs["time"], "M")).sum()
     return sums["fuel_t"] / sums["kwh"]

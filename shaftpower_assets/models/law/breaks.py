@@ -70,7 +70,7 @@ class BreakSearch:
         self.reading_moves = np.diff(readings, prepend=readings.iloc[0])[:, None]
 
     def add_likeliest(self, found: Smoothed, least_log_odds: float) -> bool:
-        log_odds, sizes = self._log_odds(found)
+        log_odds, _ = self._log_odds(found)
         if least_log_odds >= BEYOND_DOUBT:
             # One at a time, a spell would explain each end of a stretch in another unit better.
             is_spell = [kind.state in _SPELLS for kind in self.kinds]
@@ -79,25 +79,16 @@ class BreakSearch:
             return False
         period, place = np.unravel_index(log_odds.argmax(), log_odds.shape)
         kind = self.kinds[place]
-        size = sizes[period, place]
         self.model.jumps[period, self.model.place[kind.state]] += kind.mean**2 + kind.sd**2
-        if kind.state == "meter" and abs(size) > _PLAINLY_WRONG:
-            self.kinds.append(Break("meter", -size, 0.03, 0.5))  # it is likely to be put right
         return True
 
     def suspected_rises(self, found: Smoothed) -> np.ndarray:
         """By period, the hull's expected rise from breaks at sea that were too doubtful to add."""
         log_odds, sizes = self._log_odds(found)
-        weights = {
-            "hull": 1,
-            "meter": 1 if "meter_rate" in self.model.place else _UNCHECKED_METER_WEIGHT,
-        }
-        rivals = [
-            _UNCHECKED_DEPTH_WEIGHT
-            if kind is _SHALLOWER_TRADE
-            else weights.get(kind.state, 0) * (not kind.when_idle)
-            for kind in self.kinds
-        ]
+        is_checked = "meter_rate" in self.model.place
+        weights = {"hull": 1, "meter": 1 if is_checked else _UNCHECKED_METER_WEIGHT}
+        rivals = np.array([weights.get(of.state, 0) * (not of.when_idle) for of in self.kinds])
+        rivals[[kind is _SHALLOWER_TRADE for kind in self.kinds]] = _UNCHECKED_DEPTH_WEIGHT
         odds = np.exp(log_odds.clip(max=20)) * rivals * (sizes > 0)
         odds[self.model.jumps[:, [0, self.model.place["meter"]]].any(axis=1)] = 0
         return (odds * sizes).sum(axis=1) / (1 + odds.sum())

@@ -1,5 +1,7 @@
 """Whether a ship's own rows contradict the convention of a direction that the ship reports."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -35,13 +37,12 @@ def reversed_directions(record: TrainingRows, law: PowerLaw) -> tuple[str, ...]:
         unaware = of.model_copy(update={"reversed_directions": without})
         return np.log(unaware.power_kw(rows.assign(**changed)))
 
-    expected = law.model_copy(
-        update={
-            "coefficients": {name: TERMS[name].prior.mean for name in law.coefficients},
-            "states": law.states.model_copy(update={"log": None}),
-            "false_current_shares": (*law.false_current_shares[:-1], 0.0),
-        }
-    )
+    as_physics = {
+        "coefficients": {name: TERMS[name].prior.mean for name in law.coefficients},
+        "states": law.states.model_copy(update={"log": None}),
+        "false_current_shares": (*law.false_current_shares[:-1], 0.0),
+    }
+    expected = law.model_copy(update=as_physics)
     effects = []
     for name in names:
         others = [other for other in names if other != name]
@@ -64,7 +65,5 @@ def reversed_directions(record: TrainingRows, law: PowerLaw) -> tuple[str, ...]:
         weighted = design.T * weights / noise**2
         covariance = np.linalg.inv(weighted @ design + np.eye(len(names)) / _EFFECT_SD**2)
         slopes = covariance @ weighted @ (design @ slopes + residuals.clip(-3 * noise, 3 * noise))
-    is_backwards = slopes < np.minimum(
-        -_SURE_SDS * np.sqrt(covariance.diagonal()), _CLEARLY_BACKWARDS
-    )
-    return tuple(name for name, backwards in zip(names, is_backwards, strict=True) if backwards)
+    limits = np.minimum(-_SURE_SDS * np.sqrt(covariance.diagonal()), _CLEARLY_BACKWARDS)
+    return tuple(compress(names, slopes < limits))

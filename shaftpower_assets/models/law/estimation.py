@@ -18,7 +18,6 @@ from shaftpower_assets.models.law.training_rows import TrainingRows
 # Clear breaks come out before the variances are learnt, which would otherwise swallow them.
 _LOG_ODDS_BY_ROUND = (BEYOND_DOUBT, 20, 10, 5, 2, 0, 0)
 _MOST_BREAKS_A_ROUND = 8
-_TWO_SPEEDS_EFFECTS = (0, 0), (0.1, 0.1)  # their means and sds, on a report of part of a day
 _KNOTS = 60
 _NUDGE = 0.01  # of a state, to find a slope by finite differences
 _FILTERED_PERIODS = 80
@@ -54,9 +53,8 @@ def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
     power = np.log(values(rows, "shaft_power_kw") * law.sea_margin / law_kw)
     power += sum(slopes[name] * about[name] for name in slopes)
     short = shortness(values(rows, "period_h"))
-    two_speeds = np.column_stack([short > 0, short])
     by_row = {
-        "power": signals.less_effects(power, two_speeds, *_TWO_SPEEDS_EFFECTS)[0],
+        "power": power,
         "load": signals.log_load(rows, weather),
         "sfoc": signals.log_sfoc(rows, law.true_power_kw(rows)),
         "ratio": signals.log_ratio(rows),

@@ -16,7 +16,6 @@ from shaftpower_assets.models.law.power_law import PowerLaw
 from shaftpower_assets.models.law.preparation import regression_for
 from shaftpower_assets.models.law.regression import Regression
 from shaftpower_assets.models.law.robust_fit import solve
-from shaftpower_assets.models.law.terms import CALM_TERMS
 from shaftpower_assets.models.law.training_rows import TrainingRows
 
 # A crew's estimate of the wind is about 0.7 of a force out, and the wind itself varies by 1.5.
@@ -73,9 +72,7 @@ def fit_law(record: TrainingRows, sisters: Sequence[TrainingRows] = ()) -> Power
         usual=usual,
         calm_water=regression.curve_with(exponents),
         coefficients=dict(zip(names, [*of_calm, *of_weather], strict=True)),
-        held_shapes={
-            n: (s.min(), s.max()) for n, s in regression.calm.items() if CALM_TERMS[n].is_held
-        },
+        held_shapes={name: (shape.min(), shape.max()) for name, shape in regression.calm.items()},
         false_current_shares=tuple(false_shares),
         states=record.states.model_copy(update={"hull": hull}),
         log_scale=0 if record.has_hull else levels.mean(),
@@ -125,12 +122,14 @@ def with_sea_margin(law: PowerLaw, rows: pd.DataFrame) -> PowerLaw:
     """The model raised or lowered so that it gives the energy that was measured.
 
     A robust fit follows ordinary days. Bad days that no column explains cost fuel all the same.
+    Wild rows and the meter's passing errors may not be real, so they can move it only a little.
     """
     hours = values(rows, "period_h") + 1e-9
     law_kw = law.power_kw(rows)
     measured_kw = values(rows, "shaft_power_kw")
     misses = np.abs(np.log(measured_kw / law_kw))
     tame_h = hours * (misses <= max(_WILD, misses.min()))
-    tame, whole = ((h @ measured_kw) / (h @ law_kw) for h in (tame_h, hours))
+    tame = (tame_h @ (measured_kw / law.passing_meter_gain(rows))) / (tame_h @ law_kw)
+    whole = (hours @ measured_kw) / (hours @ law_kw)
     margin = float(tame * np.clip(whole / tame, 1 - _MOST_FROM_WILD_ROWS, 1 + _MOST_FROM_WILD_ROWS))
     return law.scaled(margin, margin).model_copy(update={"sea_margin": law.sea_margin * margin})

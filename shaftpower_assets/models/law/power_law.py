@@ -42,7 +42,7 @@ class PowerLaw(BaseModel, frozen=True):
     usual: Usual
     calm_water: CalmWater
     coefficients: dict[str, float]  # by term
-    held_shapes: dict[str, tuple[float, float]]  # the limits of each term that is held
+    held_shapes: dict[str, tuple[float, float]]  # the limits of each calm-water term on record
     false_current_shares: tuple[float, ...]
     states: States  # of the hull and the instruments
     sisters: tuple[States, ...] = ()  # theirs, under this same model
@@ -92,6 +92,10 @@ class PowerLaw(BaseModel, frozen=True):
         """What the meter read at each row's time, over the true power."""
         return np.exp(self.states.meter.at(self.history.days_on_record(table)))
 
+    def passing_meter_gain(self, table: pd.DataFrame) -> np.ndarray:
+        """Beside `meter_gain`, the errors that passed within weeks. Readings keep these."""
+        return np.exp(self.states.meter_error.at(self.history.days_on_record(table)))
+
     def true_power_kw(self, table: pd.DataFrame) -> np.ndarray:
         """Each row's measured power, with the meter's known error taken out."""
         return values(table, "shaft_power_kw") / self.meter_gain(table)
@@ -135,13 +139,10 @@ class PowerLaw(BaseModel, frozen=True):
 
         `scaled(1 / 1.1)` is the ship with a hull that has lost its 10% of extra power.
         """
-        coefficients = {
-            name: float(of * weather) if name in terms.WEATHER_TERMS else of
-            for name, of in self.coefficients.items()
-        }
-        return self.model_copy(
-            update={"log_scale": self.log_scale + log(calm), "coefficients": coefficients}
-        )
+        own = self.coefficients
+        rougher = {name: float(own[name] * weather) for name in terms.WEATHER_TERMS if name in own}
+        changed = {"log_scale": self.log_scale + log(calm), "coefficients": own | rougher}
+        return self.model_copy(update=changed)
 
     def centred_on(self, table: pd.DataFrame) -> Self:
         """This model, with the table's hours as its average conditions."""
@@ -151,11 +152,9 @@ class PowerLaw(BaseModel, frozen=True):
         def means(parts: ByPredictor) -> dict[str, float]:
             return {name: float(np.average(part, weights=hours)) for name, part in parts.items()}
 
-        averages = {
-            "mean_logs": means(self.calm_logs(conditions)),
-            "mean_kw_per_kn": means(self.weather_by_predictor(conditions)),
-        }
-        return self.model_copy(update=averages)
+        logs = means(self.calm_logs(conditions))
+        kw_per_kn = means(self.weather_by_predictor(conditions))
+        return self.model_copy(update={"mean_logs": logs, "mean_kw_per_kn": kw_per_kn})
 
     def _current_kn(self, conditions: terms.Conditions) -> np.ndarray:
         return currents_kn(conditions) @ (1 - np.array(self.false_current_shares))

@@ -45,7 +45,7 @@ class Linearised(NamedTuple):
     level_slopes: np.ndarray  # of the model's value, for a change in the level
     noise_scales: np.ndarray  # of each row's noise, as a ratio
     # How its first columns would differ if an assumption behind them were one sd out.
-    jacobian_doubt: np.ndarray | None = None
+    jacobian_doubt: np.ndarray
 
 
 class Solution(NamedTuple):
@@ -94,32 +94,25 @@ def solve(
         own = (now.residuals - now.level_slopes * passing) / now.noise_scales
         noise = robust_sd(own)
         row_precision = weights * tail_weights(own / noise) / (noise * now.noise_scales) ** 2
-        # In units of their prior sds, the parameters are all of one size.
-        doubt = [] if now.jacobian_doubt is None else [now.jacobian_doubt]
         unlevelled = now.residuals + now.level_slopes * levels
-        columns = np.column_stack([now.jacobian * sd, *doubt, unlevelled])
+        # In units of their prior sds, the parameters are all of one size.
+        columns = np.column_stack([now.jacobian * sd, now.jacobian_doubt, unlevelled])
         weighted = columns * row_precision[:, None]
         normal = columns.T @ weighted
         for ship in ships:
             normal -= ship.eliminate(weighted, row_precision, now.level_slopes)
-        information, gradient = normal[:count, :count], normal[:count, -1]
-        if doubt:
-            bias = np.pad(normal[count:-1, -1], (0, 2 * count + 1 - len(normal))) * sd
-            information, gradient = _allow_for_bias(information, gradient, bias)
-        information = information + precision
-        step = _bounded_step(
-            information,
-            gradient + precision @ ((mean - parameters) / sd),
-            ((lowest - parameters) / sd, (highest - parameters) / sd),
-        )
+        bias = np.pad(normal[count:-1, -1], (0, 2 * count + 1 - len(normal))) * sd
+        information, gradient = _allow_for_bias(normal[:count, :count], normal[:count, -1], bias)
+        information += precision
+        gradient += precision @ ((mean - parameters) / sd)
+        step = _bounded_step(information, gradient, (np.array([lowest, highest]) - parameters) / sd)
         parameters = np.clip(parameters + step * sd, lowest, highest)
         levels, passing = np.vstack([ship.update(step) for ship in ships]).T
         before, now = now, model(parameters, levels)
         if np.sqrt(np.mean((now.residuals - before.residuals) ** 2)) < _SETTLED:
             break
-    return Solution(
-        parameters, np.linalg.inv(information) * np.outer(sd, sd), now.residuals, levels
-    )
+    posterior = np.linalg.inv(information) * np.outer(sd, sd)
+    return Solution(parameters, posterior, now.residuals, levels)
 
 
 class _NuisanceLevel:
@@ -169,10 +162,9 @@ def _allow_for_bias(
     return information - np.outer(share, bias), gradient - share * (along @ gradient)
 
 
-def _bounded_step(
-    information: np.ndarray, gradient: np.ndarray, bounds: tuple[np.ndarray, np.ndarray]
-) -> np.ndarray:
+def _bounded_step(information: np.ndarray, gradient: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The Gauss-Newton step within two rows of bounds, by bounded-variable least squares."""
     from scipy.optimize import lsq_linear  # a daily run fits nothing, and is spared it
 
     root = np.linalg.cholesky(information)
-    return lsq_linear(root.T, np.linalg.solve(root, gradient), bounds, method="bvls").x
+    return lsq_linear(root.T, np.linalg.solve(root, gradient), tuple(bounds), method="bvls").x

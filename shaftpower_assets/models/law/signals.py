@@ -39,7 +39,7 @@ def by_period(record: TrainingRows, by_row: dict[str, np.ndarray], scales: np.nd
     share = (days["hours"].sum() / 24).clip(0.01, 1)
     names = [name for name in by_row if name == "power" or daily[name].count() >= _FEWEST_DAYS]
     observed = np.zeros((len(record.first_rows), len(names)))
-    variances = observed + np.nan
+    variances = np.full_like(observed, np.nan)
     noise = {}
     for place, name in enumerate(names):
         known = daily[name].notna().to_numpy()
@@ -50,8 +50,7 @@ def by_period(record: TrainingRows, by_row: dict[str, np.ndarray], scales: np.nd
         medians = np.median(sliding_window_view(seen, min(_MEDIAN_DAYS, len(seen))), axis=1)
         around = medians.take(np.arange(len(seen)) - _MEDIAN_DAYS // 2, mode="clip")
         sds = noise[name] * scale
-        away = seen - around
-        weights = tail_weights(away / sds).clip(max=1) / sds**2
+        weights = tail_weights((seen - around) / sds).clip(max=1) / sds**2
         totals = np.bincount(period, weights)
         order = np.lexsort((seen, period))
         has = np.flatnonzero(totals)

@@ -52,6 +52,8 @@ HULL_WORK = {"dry_dock": 0.16, "coating": 0.15, "hull_cleaning": 0.1, "retrofit"
 HULL_WORK |= {"propeller_polish": 0.02}
 _PROPELLER_WORK = {"dry_dock": 0.04, "retrofit": 0.1, "propeller_polish": 0.015}
 _CALIBRATED = "sensor_calibration"
+_FUEL_WORK = {"dry_dock": 0.02, _CALIBRATED: 0.02}
+_LOG_WORK = {"dry_dock": 0.02, _CALIBRATED: 0.04}  # its sensor fouls, and is cleaned with the hull
 _RESISTANCE = {"power": 1, "load": LOAD_SHARE}
 _METER = {"power": 1, "load": 1, "sfoc": -1}
 COMPONENTS = {
@@ -60,13 +62,8 @@ COMPONENTS = {
     # A power meter is right until an event or a break says otherwise.
     "meter": Component(("power",), _METER, 0, event_sds={_CALIBRATED: 0.07}),
     "propeller": Component(("load",), {"load": 1}, 0.02, np.inf, 10, _PROPELLER_WORK),
-    "fuel": Component(
-        ("sfoc",), {"sfoc": 1}, 0.02, np.inf, 10, {"dry_dock": 0.02, _CALIBRATED: 0.02}
-    ),
-    # A log's sensor fouls, and is cleaned with the hull.
-    "log": Component(
-        ("ratio",), {"ratio": 1}, 0.012, np.inf, 0.05, {"dry_dock": 0.02, _CALIBRATED: 0.04}
-    ),
+    "fuel": Component(("sfoc",), {"sfoc": 1}, 0.02, np.inf, 10, _FUEL_WORK),
+    "log": Component(("ratio",), {"ratio": 1}, 0.012, np.inf, 0.05, _LOG_WORK),
     # An instrument has no steady drift until a break starts one.
     "meter_rate": Component(("load or sfoc",), {}, 0),
     "fuel_rate": Component(("sfoc",), {}, 0),

@@ -89,9 +89,9 @@ def assess_fuel(results: VesselResults) -> FuelUse:
         usual = float(consumption.sfoc_g_per_kwh(curve.usual_kw))
         against_today = np.log(runs["mj_per_kwh"].to_numpy(float) / curve.at(runs["true_kw"]))
         trend = sfoc.trend(runs["time"], sfoc.winsorised(runs["time"], against_today))
-        series = runs.filter(SFOC.required).assign(
-            corrected_g_per_kwh=usual * np.exp(against_today), trend_g_per_kwh=usual * np.exp(trend)
-        )
+        series = runs.filter(SFOC.required)
+        series["corrected_g_per_kwh"] = usual * np.exp(against_today)
+        series["trend_g_per_kwh"] = usual * np.exp(trend)
         points = pd.DataFrame({POWER: curve.power_kw})
         points["load_pct"] = 100 * points[POWER] / (results.settings.ship.mcr_kw or np.nan)
         points["sfoc_g_per_kwh"] = consumption.sfoc_g_per_kwh(curve.power_kw)

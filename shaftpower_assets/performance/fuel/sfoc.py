@@ -45,9 +45,7 @@ def delivered_kw(results: "VesselResults", rows: pd.DataFrame) -> np.ndarray:
     """
     if not results.law or rows.empty:
         return values(rows, POWER)
-    law = results.current_law
-    passing = law.states.meter_error.at(law.history.days_on_record(rows))
-    return law.true_power_kw(rows) / np.exp(passing)
+    return results.current_law.true_power_kw(rows) / results.current_law.passing_meter_gain(rows)
 
 
 def metered_runs(results: "VesselResults") -> pd.DataFrame:

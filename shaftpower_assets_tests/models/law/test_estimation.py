@@ -116,3 +116,9 @@ def test_a_direction_in_the_other_convention_is_named_and_not_used(column, found
     assert law.reversed_directions == found
     head, following = power_at(law, speed_kn=15, wave_height_m=3, wave_off_bow_deg=[0, 180])
     assert (head == following) == (column == "wave_from_deg")
+
+
+def test_a_month_of_doubled_readings_is_not_taken_for_sea_margin():
+    # They are 14% of the record's energy.
+    law = law_of(with_rpm(reports(cubic, noise=0.04), np.where(DAY // 28 == 4, 2, 1)))
+    assert power_at(law, speed_kn=[14]) == pytest.approx(4116, rel=0.07)
