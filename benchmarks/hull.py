@@ -22,7 +22,7 @@ from shaftpower_assets.simulation.ship import SimulatedShip, simulate
 
 PRICED = VesselSettings.model_validate(tomllib.loads(VESSEL_TOML))
 CLEAN, FOULING = Scenario(fouling_per_year=0), Scenario(cleaning_every_days=None)
-FRESH_SEEDS = range(800, 810)
+FRESH_SEEDS = range(900, 910)
 HELD = ("rpm", "power", "speed")
 # Each with the columns that the ship does not report.
 SCENARIOS = {

@@ -18,6 +18,7 @@ from shaftpower_assets.models.law.training_rows import TrainingRows
 # Clear breaks come out before the variances are learnt, which would otherwise swallow them.
 _LOG_ODDS_BY_ROUND = (BEYOND_DOUBT, 20, 10, 5, 2, 0, 0)
 _MOST_BREAKS_A_ROUND = 8
+_TWO_SPEEDS_EFFECTS = (0, 0), (0.1, 0.1)  # their means and sds, on a report of part of a day
 _KNOTS = 60
 _NUDGE = 0.01  # of a state, to find a slope by finite differences
 _FILTERED_PERIODS = 80
@@ -25,7 +26,8 @@ _LOGGED_WITHIN_DAYS = 7
 _USUAL_MJ_PER_KWH = 7.4  # 180 g/kWh of fuel oil
 # No ship's power is this much less than the same ship's: such a stretch is in a larger unit.
 _ANOTHER_UNIT = np.log(100)
-_FIRST_STRETCH_WEIGHT = 4  # a step is more often a fault than a repair that nobody logged
+_SAME_LEVEL = 0.07
+_FIRST_LEVEL_WEIGHT = 4  # a step is more often a fault than a repair that nobody logged
 
 
 def first_states(record: TrainingRows) -> States:
@@ -53,8 +55,9 @@ def estimate_states(record: TrainingRows, law: PowerLaw) -> States:
     power = np.log(values(rows, "shaft_power_kw") * law.sea_margin / law_kw)
     power += sum(slopes[name] * about[name] for name in slopes)
     short = shortness(values(rows, "period_h"))
+    two_speeds = np.column_stack([short > 0, short])
     by_row = {
-        "power": power,
+        "power": signals.less_effects(power, two_speeds, *_TWO_SPEEDS_EFFECTS)[0],
         "load": signals.log_load(rows, weather),
         "sfoc": signals.log_sfoc(rows, law.true_power_kw(rows)),
         "ratio": signals.log_ratio(rows),
@@ -177,13 +180,14 @@ class _Estimate:
         """A period in which the power meter is taken to be right.
 
         That is the first after its last calibration. Else it starts the stretch between steps whose
-        SFOC is most like a diesel's, or else the longest. It is never in a stretch that is in MW.
-        A fault is mended in about a year, so a period counts towards a length by exp(−age ÷ year).
+        SFOC is most like a diesel's, or else whose level has stood longest in all. It is never in
+        MW. A fault is mended in about a year, so a period counts by exp(−age ÷ year).
         """
         meter = self.paths["meter"]
         starts = np.append(0, self._meter_steps)
+        is_alike = np.abs(meter[starts, None] - meter[starts]) < _SAME_LEVEL
         lengths = np.add.reduceat(np.exp(self.model.days / YEAR_DAYS), starts)
-        lengths[0] *= _FIRST_STRETCH_WEIGHT
+        lengths = is_alike @ (lengths * np.where(is_alike[0], _FIRST_LEVEL_WEIGHT, 1))
         is_in_kw = meter[starts] > meter.max() - _ANOTHER_UNIT
         starts = starts[is_in_kw]
         lengths = lengths[is_in_kw]

@@ -38,6 +38,13 @@ def test_the_stretch_in_kilowatts_is_taken_as_true(gains):
     assert power_at(law_of(stepped(gains)), speed_kn=[14]) == pytest.approx(4116, rel=0.05)
 
 
+def test_a_small_early_step_does_not_make_horsepower_the_true_level():
+    gains = np.select([np.arange(490) < 75, np.arange(490) < 270], [1, 0.95], 0.95 * 1.341)
+    law = law_of(with_rpm(reports(cubic, count=490, noise=0.005), gains))
+    assert len(law.states.meter.steps) == 2
+    assert power_at(law, speed_kn=[14]) == pytest.approx(4116, rel=0.06)
+
+
 @pytest.mark.parametrize(("days_since", "true_gain"), [(300, 1), (900, 1.4)])
 def test_a_step_that_has_stood_for_years_is_the_true_level(days_since, true_gain):
     gains = np.where(np.arange(1000 + days_since) < 1000, 1, 1.4)
