@@ -106,6 +106,7 @@ def test_bad_input_is_named(tmp_path, built):
     assert list(ship.left_out["file_or_voyage"]) == ["ship/notes"]
 
 
+@pytest.mark.slow
 def test_the_library_leaves_the_callers_process_and_folder_alone(built, tmp_path):
     script = f"""
 import gc, logging, os, sys, warnings

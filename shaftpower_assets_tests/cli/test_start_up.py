@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from shaftpower_assets_tests.end_to_end.folders import Folder
 from shaftpower_assets_tests.end_to_end.noon import noon_reports
 
@@ -27,6 +29,7 @@ def test_their_modules_and_a_few_rows_of_trees_need_no_slow_library():
     assert not SLOW & set(loaded)
 
 
+@pytest.mark.slow
 def test_a_plan_between_refits_needs_no_slow_library(tmp_path):
     folder = Folder(tmp_path / "data").without_dagster()
     for days, options in ((40, []), (41, ["--no-refit"])):

@@ -111,6 +111,7 @@ def test_a_backfills_cancelled_run_pauses_its_ship_only_if_a_person_cancelled_it
     assert history.was_cancelled_by_a_person(instance, run) == pauses
 
 
+@pytest.mark.slow
 def test_unsynced_means_out_of_date(pair):
     assert pair.shown_wrongly() == {}
     pair.put("north/vessel.toml", "[fuel]\nprice_per_tonne = 700\n")
